@@ -1,0 +1,6 @@
+noinst_LIBRARIES += common/libcommon.a
+common_libcommon_a_SOURCES = \
+	common/error.c common/error.h \
+	common/hash.h \
+	common/place.c common/place.h \
+	common/rankset.c common/rankset.h

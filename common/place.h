@@ -1,0 +1,33 @@
+/* A place in the measured program. */
+#ifndef PSC_COMMON_PLACE_H
+#define PSC_COMMON_PLACE_H
+
+#include <glib.h>
+#include <stdint.h>
+
+/* A plain value: its strings come from psc_intern, so they are compared by address and never
+ * freed. What is unknown is NULL or 0. */
+struct psc_place {
+    const char *call;     /* the MPI function called here */
+    const char *function; /* the user's function, demangled */
+    const char *file;
+    const char *module; /* path of the executable or library */
+    uint64_t offset;    /* address in the module; only where there is no line */
+    uint32_t line;
+};
+
+/* The one copy of a text, made valid UTF-8. NULL for NULL and for an empty text. */
+const char *psc_intern(const char *text);
+
+/* For GHashTable keys that point to a place. */
+guint psc_place_hash(gconstpointer place);
+gboolean psc_place_equal(gconstpointer a, gconstpointer b);
+
+/* An order that is the same in every process. */
+int psc_place_compare(const struct psc_place *a, const struct psc_place *b);
+
+/* "exchange (halo.c:41)", "exchange (libx.so+0x1a2b)", "libx.so+0x1a2b" or "the whole run".
+ * Leaves the call out. The caller frees the text. */
+char *psc_place_describe(const struct psc_place *place);
+
+#endif

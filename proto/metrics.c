@@ -1,0 +1,15 @@
+#include "proto/metrics.h"
+
+const char *psc_metric_name(enum psc_metric metric)
+{
+#define NAME(id, name) name,
+    static const char *const names[] = {PSC_METRICS(NAME)};
+#undef NAME
+    return names[metric];
+}
+
+void psc_metrics_add(struct psc_metrics *sum, const struct psc_metrics *part)
+{
+    for (int metric = 0; metric < PSC_METRIC_COUNT; metric++)
+        sum->value[metric] += part->value[metric];
+}
