@@ -7,6 +7,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(builddir) $(GLIB_CFLAGS) $(EVENT_CFL
 	$(PROTOBUF_CFLAGS) $(XML_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed
+ARFLAGS = cr
 
 bin_PROGRAMS =
 private_PROGRAMS =
