@@ -44,10 +44,10 @@ struct psc_finding {
     const char *id;   /* Periscope's, such as "7-179" */
     const char *name; /* Periscope's wording where it has one */
     const char *advice;
-    int job;          /* which MPI job of the launch line, from 0 */
-    bool inferred;    /* basis: inferred, not measured */
-    bool refined;     /* other findings explain it, so the summary leaves it out */
-    double severity;  /* percent, mean over the ranks */
+    int job;         /* which MPI job of the launch line, from 0 */
+    bool inferred;   /* basis: inferred, not measured */
+    bool refined;    /* other findings explain it, so the summary leaves it out */
+    double severity; /* percent, mean over the ranks */
     double confidence;
     double seconds; /* mean over the ranks */
     double gain_seconds;
@@ -110,6 +110,7 @@ struct psc_run {
 };
 
 struct psc_report {
+    const char *path; /* of its file, for the summary to name; NULL if unknown; not saved */
     struct psc_run run;
     GPtrArray *findings;  /* struct psc_finding, most valuable first */
     GPtrArray *mpi_calls; /* struct psc_call_total, most time first */
@@ -117,7 +118,7 @@ struct psc_report {
 };
 typedef struct psc_report psc_report;
 
-/* A report in which nothing is measured yet. */
+/* A report in which nothing is measured yet: run.ranks is 0 and run.complete is false. */
 struct psc_report *psc_report_create(void);
 /* Accepts NULL. */
 void psc_report_destroy(struct psc_report *report);

@@ -1,0 +1,153 @@
+#include "report/report.h"
+
+#include <math.h>
+
+static GArray *create_array(guint element_size, GDestroyNotify clear)
+{
+    GArray *array = g_array_new(FALSE, TRUE, element_size);
+
+    g_array_set_clear_func(array, clear);
+    return array;
+}
+
+static void clear_cluster(gpointer cluster)
+{
+    psc_rankset_destroy(((struct psc_cluster *)cluster)->ranks);
+}
+
+static void clear_cause(gpointer cause)
+{
+    psc_rankset_destroy(((struct psc_cause *)cause)->ranks);
+}
+
+static void destroy_finding(gpointer entry)
+{
+    struct psc_finding *finding = entry;
+
+    psc_rankset_destroy(finding->ranks);
+    g_array_unref(finding->clusters);
+    g_array_unref(finding->causes);
+    g_array_unref(finding->evidence);
+    g_array_unref(finding->parts);
+    g_array_unref(finding->stack);
+    g_free(finding);
+}
+
+static void destroy_call(gpointer entry)
+{
+    struct psc_call_total *call = entry;
+
+    g_array_unref(call->sizes);
+    g_array_unref(call->threads);
+    g_free(call);
+}
+
+static void destroy_experiment(gpointer entry)
+{
+    struct psc_experiment *experiment = entry;
+
+    g_ptr_array_unref(experiment->candidates);
+    g_ptr_array_unref(experiment->requests);
+    g_ptr_array_unref(experiment->proven);
+    g_free(experiment);
+}
+
+struct psc_report *psc_report_create(void)
+{
+    struct psc_report *report = g_new0(struct psc_report, 1);
+
+    report->run = (struct psc_run){
+        .threshold = NAN,
+        .exit_status = -1,
+        .threads = -1,
+        .hosts = -1,
+        .jobs = -1,
+        .leaf_agents = -1,
+        .high_level_agents = -1,
+        .tree_levels = -1,
+        .wall_seconds = NAN,
+        .mpi_percent = NAN,
+        .lost_ranks = psc_rankset_create(),
+        .notes = g_ptr_array_new(),
+    };
+    report->findings = g_ptr_array_new_with_free_func(destroy_finding);
+    report->mpi_calls = g_ptr_array_new_with_free_func(destroy_call);
+    report->search = g_ptr_array_new_with_free_func(destroy_experiment);
+    return report;
+}
+
+void psc_report_destroy(struct psc_report *report)
+{
+    if (!report)
+        return;
+    psc_rankset_destroy(report->run.lost_ranks);
+    g_ptr_array_unref(report->run.notes);
+    g_ptr_array_unref(report->findings);
+    g_ptr_array_unref(report->mpi_calls);
+    g_ptr_array_unref(report->search);
+    g_free(report);
+}
+
+struct psc_finding *psc_report_add_finding(struct psc_report *report)
+{
+    struct psc_finding *finding = g_new(struct psc_finding, 1);
+
+    *finding = (struct psc_finding){
+        .severity = NAN,
+        .confidence = NAN,
+        .seconds = NAN,
+        .gain_seconds = NAN,
+        .ranks = psc_rankset_create(),
+        .clusters = create_array(sizeof(struct psc_cluster), clear_cluster),
+        .causes = create_array(sizeof(struct psc_cause), clear_cause),
+        .evidence = create_array(sizeof(struct psc_figure), NULL),
+        .parts = create_array(sizeof(struct psc_part), NULL),
+        .stack = create_array(sizeof(struct psc_place), NULL),
+        .stack_share = NAN,
+    };
+    g_ptr_array_add(report->findings, finding);
+    return finding;
+}
+
+struct psc_call_total *psc_report_add_call(struct psc_report *report)
+{
+    struct psc_call_total *call = g_new(struct psc_call_total, 1);
+
+    *call = (struct psc_call_total){
+        .count = -1,
+        .bytes = -1,
+        .seconds = NAN,
+        .unclassified_seconds = NAN,
+        .stack_samples = -1,
+        .sizes = create_array(sizeof(struct psc_size_class), NULL),
+        .threads = create_array(sizeof(struct psc_thread_total), NULL),
+    };
+    g_ptr_array_add(report->mpi_calls, call);
+    return call;
+}
+
+struct psc_experiment *psc_report_add_experiment(struct psc_report *report)
+{
+    struct psc_experiment *experiment = g_new(struct psc_experiment, 1);
+
+    *experiment = (struct psc_experiment){
+        .number = (int)report->search->len + 1,
+        .candidates = g_ptr_array_new(),
+        .requests = g_ptr_array_new(),
+        .proven = g_ptr_array_new(),
+    };
+    g_ptr_array_add(report->search, experiment);
+    return experiment;
+}
+
+void psc_report_note(struct psc_report *report, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const char *note = psc_intern(text);
+    if (note && !g_ptr_array_find_with_equal_func(report->run.notes, note, g_str_equal, NULL))
+        g_ptr_array_add(report->run.notes, (gpointer)note);
+}
