@@ -1,0 +1,39 @@
+noinst_LIBRARIES += frontend/libfrontend.a
+frontend_libfrontend_a_SOURCES = \
+	frontend/apprun.c frontend/apprun.h \
+	frontend/command.c frontend/command.h \
+	frontend/destination.c frontend/destination.h \
+	frontend/inheritance.c frontend/inheritance.h \
+	frontend/keeper.c frontend/keeper.h \
+	frontend/launch.c frontend/launch.h \
+	frontend/linkage.c frontend/linkage.h \
+	frontend/options.c frontend/options.h \
+	frontend/outcome.c frontend/outcome.h \
+	frontend/preload.c frontend/preload.h \
+	frontend/processes.c frontend/processes.h \
+	frontend/progress.c frontend/progress.h \
+	frontend/say.c frontend/say.h \
+	frontend/status.h \
+	frontend/statusline.c frontend/statusline.h \
+	frontend/unsupported.c frontend/unsupported.h \
+	frontend/values.c frontend/values.h
+
+bin_PROGRAMS += bin/psc_frontend
+bin_psc_frontend_SOURCES = frontend/main.c frontend/root.c frontend/root.h
+bin_psc_frontend_LDADD = frontend/libfrontend.a agents/libagents.a strategies/libstrategies.a \
+	report/libreport.a properties/libproperties.a proto/libproto.a common/libcommon.a \
+	$(GLIB_LIBS) $(EVENT_LIBS) $(PROTOBUF_LIBS) $(XML_LIBS) $(DW_LIBS) -lm
+
+dist_man_MANS += frontend/psc_frontend.1
+
+if HAVE_CMOCKA
+frontend_tests = tests/unit/command tests/unit/options tests/unit/outcome tests/unit/preload
+frontend_test_libs = frontend/libfrontend.a report/libreport.a properties/libproperties.a \
+	proto/libproto.a common/libcommon.a $(GLIB_LIBS) $(DW_LIBS) $(CMOCKA_LIBS) -lm
+check_PROGRAMS += $(frontend_tests)
+TESTS += $(frontend_tests)
+tests_unit_command_LDADD = $(frontend_test_libs)
+tests_unit_options_LDADD = $(frontend_test_libs)
+tests_unit_outcome_LDADD = $(frontend_test_libs)
+tests_unit_preload_LDADD = $(frontend_test_libs)
+endif
