@@ -112,7 +112,7 @@ static const char *own_name(Dwarf_Die *scope)
     case DW_TAG_class_type:
     case DW_TAG_structure_type:
     case DW_TAG_union_type:
-        return name ? name : "{unnamed type}";
+        return name ? name : "{lambda}";
     case DW_TAG_module:
     case DW_TAG_subprogram:
         return name && !strchr(name, '.') ? name : NULL;
@@ -121,7 +121,15 @@ static const char *own_name(Dwarf_Die *scope)
     }
 }
 
-/* The name made of the enclosing scopes, for the functions that have no mangled one. */
+static bool is_c(Dwarf_Die *unit)
+{
+    int language = dwarf_srclang(unit);
+
+    return language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
+}
+
+/* The name made of the enclosing scopes, for functions that have no mangled one. NULL for C, which
+ * needs none and is spared the search. */
 static const char *name_from_scopes(Dwarf_Die *declaration, int nesting);
 
 static const char *name_of(Dwarf_Die *function, int nesting)
@@ -142,7 +150,7 @@ static const char *name_from_scopes(Dwarf_Die *declaration, int nesting)
     g_autoptr(GString) name = g_string_new(NULL);
     Dwarf_Die scope;
 
-    if (!dwarf_diecu(declaration, &scope, NULL, NULL))
+    if (!dwarf_diecu(declaration, &scope, NULL, NULL) || is_c(&scope))
         return NULL;
     while (scope.addr != declaration->addr && step_towards(&scope, declaration)) {
         bool is_host = scope.addr != declaration->addr && dwarf_tag(&scope) == DW_TAG_subprogram;
