@@ -1,6 +1,27 @@
 noinst_LIBRARIES += report/libreport.a
 report_libreport_a_SOURCES = \
+	report/csv.c report/csv.h \
+	report/fields.c report/fields.h \
+	report/json.c report/json.h \
+	report/output.c report/output.h \
+	report/page.c report/page.h \
+	report/periscope.c report/periscope.h \
+	report/phrase.c report/phrase.h \
 	report/report.c report/report.h \
+	report/scalar.c report/scalar.h \
 	report/sort.c \
-	report/text.h \
-	report/xml.h
+	report/text.c report/text.h \
+	report/text_finding.c report/text_finding.h \
+	report/xml.h report/xml_read.c report/xml_write.c \
+	report/xml_format.c report/xml_format.h \
+	report/xml_tree.c report/xml_tree.h
+
+report_libs = report/libreport.a properties/libproperties.a proto/libproto.a common/libcommon.a \
+	$(GLIB_LIBS) $(XML_LIBS) $(JANSSON_LIBS) -lm
+
+bin_PROGRAMS += bin/psc_report
+bin_psc_report_SOURCES = report/main.c
+bin_psc_report_LDADD = $(report_libs)
+
+dist_man_MANS += report/psc_report.1
+dist_pkgdata_DATA += report/psc_report.xsd report/psc_additions.xsd

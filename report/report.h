@@ -7,13 +7,6 @@
 #include "common/place.h"
 #include "common/rankset.h"
 
-/* How wide a finding's place is. */
-enum psc_extent {
-    PSC_EXTENT_SITE,     /* one call site */
-    PSC_EXTENT_FUNCTION, /* several sites of one function; the line is that of the heaviest */
-    PSC_EXTENT_RUN,      /* sites of several functions; the place is empty but for a shared call */
-};
-
 /* Ranks that others waited for. */
 struct psc_cause {
     double share; /* of the finding's seconds, 0 to 1 */

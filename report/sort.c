@@ -45,19 +45,6 @@ static int compare_identity(const struct psc_finding *a, const struct psc_findin
     return order ? order : psc_rankset_compare(a->ranks, b->ranks);
 }
 
-static int compare_findings(gconstpointer left, gconstpointer right)
-{
-    const struct psc_finding *a = *(struct psc_finding *const *)left;
-    const struct psc_finding *b = *(struct psc_finding *const *)right;
-    int order = ascending(a->refined, b->refined);
-
-    if (!order)
-        order = descending(a->seconds, b->seconds);
-    if (!order)
-        order = descending(a->severity, b->severity);
-    return order ? order : compare_identity(a, b);
-}
-
 static bool is_same(const char *a, const char *b)
 {
     return g_strcmp0(a, b) == 0;
@@ -68,7 +55,7 @@ static bool encloses(const struct psc_finding *outer, const struct psc_finding *
     const struct psc_place *a = &outer->place;
     const struct psc_place *b = &inner->place;
 
-    if (outer->extent < inner->extent || (a->call && !is_same(a->call, b->call)))
+    if (outer->extent < inner->extent || (a->call && b->call && !is_same(a->call, b->call)))
         return false;
     if (outer->extent == PSC_EXTENT_RUN)
         return true;
@@ -82,57 +69,104 @@ static bool encloses(const struct psc_finding *outer, const struct psc_finding *
 struct entry {
     struct psc_finding *finding;
     const struct psc_property *property, *parent;
-    guint position; /* by value alone */
-    guint behind;   /* the position that it has to follow; at first its own */
-    guint depth;    /* 0 unless it follows a refinement */
+    double worth; /* seconds, estimated where they are unknown */
+    int first_rank, last_rank;
+    guint position; /* by worth alone */
+    guint behind;   /* the position of its last refinement, if that is later than its own */
 };
 
-static bool refines(const struct entry *child, const struct entry *parent)
+/* What one percent of severity is worth, to set findings without seconds among the others. */
+static double seconds_per_percent(const GPtrArray *findings)
 {
-    const struct psc_finding *inner = child->finding;
-    const struct psc_finding *outer = parent->finding;
+    double most = 0;
 
-    return child->parent == parent->property && inner->job == outer->job &&
-           inner->refined == outer->refined && encloses(outer, inner) &&
-           psc_rankset_overlaps(inner->ranks, outer->ranks);
+    for (guint i = 0; i < findings->len; i++) {
+        const struct psc_finding *finding = findings->pdata[i];
+        if (finding->severity > 0)
+            most = fmax(most, finding->seconds / finding->severity);
+    }
+    return most;
 }
 
-static int compare_entries(gconstpointer left, gconstpointer right)
+static GArray *list_entries(const GPtrArray *findings)
+{
+    GArray *entries = g_array_sized_new(FALSE, FALSE, sizeof(struct entry), findings->len);
+    double rate = seconds_per_percent(findings);
+
+    for (guint i = 0; i < findings->len; i++) {
+        struct psc_finding *finding = findings->pdata[i];
+        const struct psc_property *property = psc_property_find(finding->key);
+        struct entry entry = {
+            .finding = finding,
+            .property = property,
+            .parent = property ? psc_property_find(property->refines) : NULL,
+            .worth = isnan(finding->seconds) ? finding->severity * rate : finding->seconds,
+            .first_rank = psc_rankset_next(finding->ranks, -1),
+            .last_rank = psc_rankset_last(finding->ranks),
+        };
+        g_array_append_val(entries, entry);
+    }
+    return entries;
+}
+
+static int by_worth(gconstpointer left, gconstpointer right)
+{
+    const struct entry *a = left;
+    const struct entry *b = right;
+    int order = ascending(a->finding->refined, b->finding->refined);
+
+    if (!order)
+        order = descending(a->worth, b->worth);
+    if (!order)
+        order = descending(a->finding->severity, b->finding->severity);
+    return order ? order : compare_identity(a->finding, b->finding);
+}
+
+static int by_first_rank(gconstpointer left, gconstpointer right)
+{
+    return ascending(((const struct entry *)left)->first_rank,
+                     ((const struct entry *)right)->first_rank);
+}
+
+static int by_final_position(gconstpointer left, gconstpointer right)
 {
     const struct entry *a = left;
     const struct entry *b = right;
     int order = ascending(a->behind, b->behind);
 
     if (!order)
-        order = ascending(a->depth, b->depth);
+        order = ascending(a->behind != a->position, b->behind != b->position);
     return order ? order : ascending(a->position, b->position);
 }
 
-static GArray *list_entries(const GPtrArray *findings)
+static void follow_if_refined_by(struct entry *parent, const struct entry *child)
 {
-    GArray *entries = g_array_sized_new(FALSE, FALSE, sizeof(struct entry), findings->len);
+    const struct psc_finding *outer = parent->finding;
+    const struct psc_finding *inner = child->finding;
 
-    for (guint i = 0; i < findings->len; i++) {
-        struct entry entry = {.finding = findings->pdata[i], .position = i, .behind = i};
-        entry.property = psc_property_find(entry.finding->key);
-        entry.parent = entry.property ? psc_property_find(entry.property->refines) : NULL;
-        g_array_append_val(entries, entry);
-    }
-    return entries;
+    if (child->parent && child->parent == parent->property && child->position > parent->behind &&
+        inner->job == outer->job && inner->refined == outer->refined && encloses(outer, inner) &&
+        psc_rankset_overlaps(inner->ranks, outer->ranks))
+        parent->behind = child->position;
 }
 
-static void put_parents_behind(GPtrArray *findings)
+static void sort_findings(GPtrArray *findings)
 {
     g_autoptr(GArray) list = list_entries(findings);
     struct entry *entries = (struct entry *)list->data;
 
+    g_array_sort(list, by_worth);
     for (guint i = 0; i < list->len; i++)
-        for (guint j = i + 1; entries[i].property && j < list->len; j++)
-            if (refines(&entries[j], &entries[i])) {
-                entries[i].behind = j;
-                entries[i].depth = 1;
-            }
-    g_array_sort(list, compare_entries);
+        entries[i].position = entries[i].behind = i;
+    /* A sweep over the ranks, since an unclustered report has findings for each of them. */
+    g_array_sort(list, by_first_rank);
+    for (guint i = 0; i < list->len; i++) {
+        for (guint j = i + 1; j < list->len && entries[j].first_rank <= entries[i].last_rank; j++) {
+            follow_if_refined_by(&entries[i], &entries[j]);
+            follow_if_refined_by(&entries[j], &entries[i]);
+        }
+    }
+    g_array_sort(list, by_final_position);
     for (guint i = 0; i < list->len; i++)
         findings->pdata[i] = entries[i].finding;
 }
@@ -140,6 +174,5 @@ static void put_parents_behind(GPtrArray *findings)
 void psc_report_sort(struct psc_report *report)
 {
     g_ptr_array_sort(report->mpi_calls, compare_calls);
-    g_ptr_array_sort(report->findings, compare_findings);
-    put_parents_behind(report->findings);
+    sort_findings(report->findings);
 }

@@ -1,0 +1,78 @@
+#include "report/csv.h"
+
+#include "report/page.h"
+#include "report/scalar.h"
+
+#include <string.h>
+
+static void add_text(GString *row, const char *text)
+{
+    g_autofree char *printable = psc_printable(text ? text : "");
+    char lead = printable[strspn(printable, " ")];
+    /* Where semicolons separate cells, an unquoted one could start a formula too. */
+    const char *quote = strpbrk(printable, "\",;") ? "\"" : "";
+
+    g_string_append(row, quote);
+    if (lead && strchr("=+-@", lead))
+        g_string_append_c(row, '\''); /* a spreadsheet then shows the cell and does not run it */
+    for (const char *at = printable; *at; at++) {
+        if (*at == '"')
+            g_string_append_c(row, '"');
+        g_string_append_c(row, *at);
+    }
+    g_string_append(row, quote);
+}
+
+static void add_ranks(GString *row, const struct psc_rankset *ranks)
+{
+    g_autofree char *text = psc_rankset_format(ranks);
+
+    add_text(row, text);
+}
+
+static void add_late_ranks(GString *row, const struct psc_finding *finding)
+{
+    g_autoptr(psc_rankset) late = psc_rankset_create();
+
+    for (guint i = 0; i < finding->causes->len; i++)
+        psc_rankset_add_all(late, g_array_index(finding->causes, struct psc_cause, i).ranks);
+    add_ranks(row, late);
+}
+
+static void add_cell(GString *row, const struct psc_field *field, const struct psc_finding *finding)
+{
+    if (field->type == PSC_FIELD_TEXT)
+        add_text(row, PSC_FIELD(const char *, field, finding));
+    else if (field->type == PSC_FIELD_RANKS)
+        add_ranks(row, PSC_FIELD(struct psc_rankset *, field, finding));
+    else
+        g_string_append(row, psc_scalar_format(field, finding).text);
+}
+
+/* The header for no finding. Lists are left to JSON, but for the late ranks. */
+static void print_row(const struct psc_finding *finding, FILE *stream)
+{
+    g_autoptr(GString) row = g_string_new(NULL);
+
+    for (const struct psc_field *field = psc_finding_fields; field->name; field++) {
+        if (field->items)
+            continue;
+        if (finding)
+            add_cell(row, field, finding);
+        else
+            g_string_append(row, field->name);
+        g_string_append_c(row, ',');
+    }
+    if (finding)
+        add_late_ranks(row, finding);
+    else
+        g_string_append(row, "late_ranks");
+    (void)fprintf(stream, "%s\r\n", row->str);
+}
+
+void psc_report_print_csv(const struct psc_report *report, FILE *stream)
+{
+    print_row(NULL, stream);
+    for (guint i = 0; i < report->findings->len; i++)
+        print_row(report->findings->pdata[i], stream);
+}

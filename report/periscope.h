@@ -1,0 +1,17 @@
+/* What the properties of a Periscope 1.5 or 2.x report mean in our model. */
+#ifndef PSC_REPORT_PERISCOPE_H
+#define PSC_REPORT_PERISCOPE_H
+
+#include "report/report.h"
+#include "report/xml_tree.h"
+
+/* Gives a finding that has its name the key, call, advice, evidence and seconds that its element
+ * implies. On failure *culprit is the node that the error is about. */
+bool psc_periscope_adopt(struct psc_report *report, struct psc_finding *finding,
+                         const struct psc_node *property, const struct psc_node **culprit,
+                         GError **error);
+
+/* Call after the last property. */
+void psc_periscope_finish(struct psc_report *report);
+
+#endif

@@ -1,0 +1,26 @@
+/* Amounts, ranks and places as people read them. */
+#ifndef PSC_REPORT_PHRASE_H
+#define PSC_REPORT_PHRASE_H
+
+#include "common/place.h"
+#include "common/rankset.h"
+
+/* A plain value, so that `psc_phrase_seconds(x).text` can be an argument. A negative or NAN amount
+ * is "-". */
+struct psc_phrase {
+    char text[96];
+};
+
+struct psc_phrase psc_phrase_seconds(double seconds);            /* "12.5 s", "480 ms" */
+struct psc_phrase psc_phrase_percent(double percent);            /* "31%", "6.4%" */
+struct psc_phrase psc_phrase_bytes(double bytes);                /* "512 B", "1.05 MB" */
+struct psc_phrase psc_phrase_number(double number);              /* "1,048,576", "0.25" */
+struct psc_phrase psc_phrase_count(int count, const char *noun); /* "1 rank", "2 ranks" */
+
+/* "rank 3", "ranks 0-510,513", "ranks 0,2,...,98"; a long list ends in "... (812 in all)". */
+struct psc_phrase psc_phrase_ranks(const struct psc_rankset *ranks);
+
+/* psc_place_describe, with a function's name cut to so many characters. The caller frees it. */
+char *psc_phrase_place(const struct psc_place *place, int longest_name);
+
+#endif
