@@ -1,0 +1,6 @@
+# A quick run: make bench BENCH='--cases pingpong --languages c --rounds 3'. BENCH=--help lists all.
+.PHONY: bench
+bench: all
+	$(srcdir)/bench/overhead.py --bin bin $(BENCH)
+
+EXTRA_DIST += bench/overhead.py bench/patterns.c bench/patterns.f90
