@@ -25,3 +25,14 @@ bin_psc_report_LDADD = $(report_libs)
 
 dist_man_MANS += report/psc_report.1
 dist_pkgdata_DATA += report/psc_report.xsd report/psc_additions.xsd
+
+if HAVE_CMOCKA
+report_tests = tests/unit/report_sort tests/unit/report_text tests/unit/report_xml
+check_PROGRAMS += $(report_tests)
+TESTS += $(report_tests)
+tests_unit_report_sort_LDADD = $(report_libs) $(CMOCKA_LIBS)
+tests_unit_report_text_LDADD = $(report_libs) $(CMOCKA_LIBS)
+tests_unit_report_xml_LDADD = $(report_libs) $(CMOCKA_LIBS)
+tests_unit_report_xml_CPPFLAGS = $(AM_CPPFLAGS) -DSCHEMA='"$(abs_srcdir)/report/psc_report.xsd"'
+EXTRA_DIST += tests/unit/random_report.h
+endif

@@ -5,17 +5,24 @@
 
 #include <string.h>
 
+static bool is_formula(const char *cell)
+{
+    char lead = cell[strspn(cell, " \"")];
+
+    return lead && strchr("=+-@", lead);
+}
+
 static void add_text(GString *row, const char *text)
 {
     g_autofree char *printable = psc_printable(text ? text : "");
-    char lead = printable[strspn(printable, " ")];
-    /* Where semicolons separate cells, an unquoted one could start a formula too. */
-    const char *quote = strpbrk(printable, "\",;") ? "\"" : "";
+    const char *quote = strpbrk(printable, "\",") ? "\"" : "";
 
     g_string_append(row, quote);
-    if (lead && strchr("=+-@", lead))
-        g_string_append_c(row, '\''); /* a spreadsheet then shows the cell and does not run it */
     for (const char *at = printable; *at; at++) {
+        /* An apostrophe makes a spreadsheet show a formula, not run it. In many locales a cell
+         * also starts after a semicolon. */
+        if ((at == printable || at[-1] == ';') && is_formula(at))
+            g_string_append_c(row, '\'');
         if (*at == '"')
             g_string_append_c(row, '"');
         g_string_append_c(row, *at);

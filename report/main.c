@@ -136,6 +136,15 @@ static bool is_same_file(const char *left, const char *right)
            a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
+/* A table of findings has no place for this, and an empty one would read as "nothing found". */
+static void warn_of_gaps(const struct psc_report *report)
+{
+    if (!psc_report_is_measured(report))
+        (void)fputs("psc_report: not measured: the report has no data of any MPI rank\n", stderr);
+    else if (!report->run.complete)
+        (void)fputs("psc_report: the report is partial, so findings may be missing\n", stderr);
+}
+
 static bool show_report(const struct options *options, GError **error)
 {
     psc_printer *print = find_printer(options->format ? options->format : "text", error);
@@ -152,6 +161,8 @@ static bool show_report(const struct options *options, GError **error)
     g_autoptr(psc_report) report = psc_report_load(options->path, error);
     if (!report)
         return false;
+    if (print == psc_report_print_csv)
+        warn_of_gaps(report);
     if (to_file)
         return psc_report_write(report, print, options->output, error);
     print(report, stdout);

@@ -65,12 +65,15 @@ static bool adopt_figure(struct psc_finding *finding, const struct psc_node *nod
 
 static void adopt_name(struct psc_finding *finding)
 {
-    const struct psc_property *property = psc_property_named(finding->name);
+    /* Text that went through a web page or a mail may have no-break spaces. */
+    g_autofree char *name =
+        g_utf8_normalize(finding->name ? finding->name : "", -1, G_NORMALIZE_NFKC);
+    const struct psc_property *property = psc_property_named(name);
 
     if (!property)
         return;
     finding->key = property->key;
-    finding->place.call = call_named_in(finding->name);
+    finding->place.call = call_named_in(name);
     finding->advice = psc_property_label(property, finding->place.call).advice;
 }
 

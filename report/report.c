@@ -140,6 +140,12 @@ struct psc_experiment *psc_report_add_experiment(struct psc_report *report)
     return experiment;
 }
 
+bool psc_report_is_measured(const struct psc_report *report)
+{
+    return report->findings->len || report->mpi_calls->len ||
+           report->run.ranks > psc_rankset_count(report->run.lost_ranks);
+}
+
 void psc_report_note(struct psc_report *report, const char *format, ...)
 {
     va_list arguments;

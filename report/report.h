@@ -122,6 +122,9 @@ struct psc_finding *psc_report_add_finding(struct psc_report *report);
 struct psc_call_total *psc_report_add_call(struct psc_report *report);
 struct psc_experiment *psc_report_add_experiment(struct psc_report *report);
 
+/* False if no rank delivered data, so that having no findings says nothing about the program. */
+bool psc_report_is_measured(const struct psc_report *report);
+
 /* Adds a note unless the report has it already. */
 void psc_report_note(struct psc_report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -48,25 +48,18 @@ static void add_partial_warning(struct psc_page *page, const struct psc_run *run
     psc_page_end(page);
 }
 
-static bool is_measured(const struct psc_report *report)
-{
-    return report->findings->len || report->mpi_calls->len ||
-           report->run.ranks > psc_rankset_count(report->run.lost_ranks);
-}
-
 static void add_run(struct psc_page *page, const struct psc_run *run)
 {
-    psc_page_add(page, "", "(%s%s", run->jobs > 1 ? "up to " : "",
-                 psc_phrase_count(run->ranks, "rank").text);
-    if (run->jobs > 1)
-        psc_page_add(page, "", "in %d jobs", run->jobs);
-    if (run->hosts > 1)
-        psc_page_add(page, "", "on %s", psc_phrase_count(run->hosts, "host").text);
-    if (isfinite(run->wall_seconds))
-        psc_page_add(page, ",", "%s", psc_phrase_seconds(run->wall_seconds).text);
+    g_autoptr(GString) size = g_string_new(NULL);
+
     if (isfinite(run->mpi_percent))
-        psc_page_add(page, ",", "%s of the time in MPI", psc_phrase_percent(run->mpi_percent).text);
-    psc_page_add(page, ")", "%s", "");
+        psc_page_add(page, ";", "%s of the time in MPI", psc_phrase_percent(run->mpi_percent).text);
+    if (run->jobs > 1)
+        g_string_append_printf(size, "%d jobs of up to ", run->jobs);
+    g_string_append(size, psc_phrase_count(run->ranks, "rank").text);
+    if (isfinite(run->wall_seconds))
+        g_string_append_printf(size, ", %s", psc_phrase_seconds(run->wall_seconds).text);
+    psc_page_add(page, "", "(%s)", size->str);
 }
 
 static void add_verdict(struct psc_page *page, const struct psc_report *report, guint findings)
@@ -76,7 +69,7 @@ static void add_verdict(struct psc_page *page, const struct psc_report *report, 
     if (!run->complete)
         add_partial_warning(page, run);
     psc_page_begin(page, "psc: ");
-    if (!is_measured(report)) {
+    if (!psc_report_is_measured(report)) {
         psc_page_add(page, "", "not measured: no MPI rank %s, so there is no verdict",
                      run->ranks > 0 ? "delivered data" : "was seen");
         psc_page_end(page);

@@ -96,9 +96,9 @@ static void add_confidence(const struct view *view)
 {
     const struct psc_finding *finding = view->finding;
 
-    /* Rounded down, so that 1.00 means no doubt. */
+    /* Rounded down, so that 1 means no doubt. */
     if (isfinite(finding->confidence))
-        psc_page_add(view->page, ";", "confidence %.2f",
+        psc_page_add(view->page, ";", "confidence %g",
                      floor(finding->confidence * 100 + 1e-9) / 100);
     if (finding->inferred)
         psc_page_add(view->page, ";", "inferred");
