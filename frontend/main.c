@@ -64,6 +64,7 @@ static bool deliver(struct psc_report *report, const struct psc_options *options
     g_autofree char *path = psc_destination_save(report, options->propfile);
 
     report->path = psc_intern(path);
+    fputc('\n', stderr); /* the program may have left a line unfinished */
     psc_report_print_summary(report, stderr, options->max_findings);
     if (!path)
         psc_say("the report could not be saved anywhere");

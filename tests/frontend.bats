@@ -110,7 +110,7 @@ build_signal_log() {
     refuses 125 "not 'two'" --mpinumprocs=two --apprun='touch launched'
     refuses 125 'unclosed quote' --apprun='touch "launched'
     refuses 125 'names no program' --apprun=' '
-    refuses 125 "'a?b?[2J'" --maxfan=$'a\nb\e[2J' -- touch launched
+    refuses 125 "b\\x1b[2J'" --maxfan=$'a\nb\e[2J' -- touch launched
     refuses 125 'no program'
 }
 
@@ -150,9 +150,9 @@ build_signal_log() {
 }
 
 @test "the program has its caller's ignored and blocked signals" {
-    probe='grep -E ^Sig(Ign|Blk) /proc/self/status'
-    unchanged "$probe" env --default-signal
-    unchanged "$probe" env --ignore-signal=HUP,INT,PIPE,CHLD --block-signal=USR1,CHLD,TERM
+    masks='grep -E ^Sig(Ign|Blk) /proc/self/status'
+    unchanged "$masks" env --default-signal
+    unchanged "$masks" env --ignore-signal=HUP,INT,PIPE,CHLD --block-signal=USR1,CHLD,TERM
 }
 
 @test "the user's preloads and thread count are kept" {
