@@ -182,8 +182,9 @@ static int follow_stride(const struct psc_rankset *set, int rank, int stride)
     uint64_t teeth = comb(stride);
 
     for (;; rank += stride) {
-        uint64_t expected = teeth & (UINT64_MAX >> rank % WORD_BITS);
-        uint64_t difference = expected ^ (word_at(set, rank / WORD_BITS) >> rank % WORD_BITS);
+        unsigned bit = (unsigned)rank % WORD_BITS;
+        uint64_t expected = teeth & (UINT64_MAX >> bit);
+        uint64_t difference = expected ^ (word_at(set, rank / WORD_BITS) >> bit);
         uint64_t matched = expected & (lowest_bit(difference) - 1);
         rank += (__builtin_popcountll(matched) - 1) * stride;
         if (psc_rankset_next(set, rank) != rank + stride)

@@ -99,12 +99,12 @@ struct psc_phrase psc_phrase_ranks(const struct psc_rankset *ranks)
 
 char *psc_phrase_place(const struct psc_place *place, int longest_name)
 {
+    if (!place->function || g_utf8_strlen(place->function, -1) <= longest_name)
+        return psc_place_describe(place);
+    g_autofree char *head = g_utf8_substring(place->function, 0, longest_name - 3);
+    g_autofree char *shortened = g_strconcat(head, "...", NULL);
     struct psc_place shown = *place;
-    g_autofree char *shortened = NULL;
 
-    if (place->function && g_utf8_strlen(place->function, -1) > longest_name) {
-        g_autofree char *head = g_utf8_substring(place->function, 0, longest_name - 3);
-        shown.function = shortened = g_strconcat(head, "...", NULL);
-    }
+    shown.function = shortened;
     return psc_place_describe(&shown);
 }

@@ -71,6 +71,7 @@ struct entry {
     const struct psc_property *property, *parent;
     double worth; /* seconds, estimated where they are unknown */
     int first_rank, last_rank;
+    guint site;     /* tells most call sites apart quickly; 0 for a wider or unknown place */
     guint position; /* by worth alone */
     guint behind;   /* the position of its last refinement, if that is later than its own */
 };
@@ -103,6 +104,9 @@ static GArray *list_entries(const GPtrArray *findings)
             .worth = isnan(finding->seconds) ? finding->severity * rate : finding->seconds,
             .first_rank = psc_rankset_next(finding->ranks, -1),
             .last_rank = psc_rankset_last(finding->ranks),
+            .site = finding->extent == PSC_EXTENT_SITE
+                        ? finding->place.line + (guint)finding->place.offset
+                        : 0,
         };
         g_array_append_val(entries, entry);
     }
@@ -162,6 +166,8 @@ static void sort_findings(GPtrArray *findings)
     g_array_sort(list, by_first_rank);
     for (guint i = 0; i < list->len; i++) {
         for (guint j = i + 1; j < list->len && entries[j].first_rank <= entries[i].last_rank; j++) {
+            if (entries[i].site && entries[j].site && entries[i].site != entries[j].site)
+                continue;
             follow_if_refined_by(&entries[i], &entries[j]);
             follow_if_refined_by(&entries[j], &entries[i]);
         }

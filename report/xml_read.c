@@ -257,8 +257,11 @@ static bool read_entry(struct reader *reader, const struct psc_node *node)
 
     if (psc_node_is(node, PSC_SPACE_PLAIN, "property"))
         return read_property(reader, node);
+    /* To skip a misspelt or wrapped property would read as "nothing found". */
+    if (node->space == PSC_SPACE_PLAIN && node->children)
+        return refuse(reader, node, "is neither a property nor part of the header");
     if (node->space != PSC_SPACE_OURS)
-        return true; /* the header, and what Periscope 2.x adds for tuning */
+        return true;
     if (!reader->is_ours)
         return refuse(reader, node, "needs psc:version on Experiment");
     if (strcmp(node->name, "run") == 0)

@@ -75,14 +75,17 @@ static int on_read(void *context, char *buffer, int size)
 static void on_error(void *context, xmlError *error)
 {
     struct loader *loader = context;
-    const xmlParserCtxt *parser = loader->tree->parser;
+    const xmlParserInput *input = loader->tree->parser->input;
+    bool is_at_end = loader->depth && input->cur >= input->end;
 
     if (error->level < XML_ERR_ERROR)
         return;
     g_autofree char *message = g_strdup(error->message);
     if (error->code == XML_ERR_DOCUMENT_EMPTY)
         refuse(loader, "not a report: the file is not XML");
-    else if (loader->depth && feof(loader->file) && parser->input->cur >= parser->input->end)
+    else if (is_at_end && input->buf && xmlBufUse(input->buf->raw))
+        refuse(loader, "a character is not in the encoding that the file declares");
+    else if (is_at_end && feof(loader->file))
         refuse(loader, "the file is cut off inside <%s>", loader->open[loader->depth - 1]->name);
     else
         refuse(loader, "damaged XML: %s", g_strchomp(g_strdelimit(message, "\n", ' ')));

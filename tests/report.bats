@@ -167,6 +167,10 @@ report_with() {
     damaged "$HALO" 'wärme' $'w\xe4rme' 'damaged XML: Input is not proper UTF-8'
     damaged "$OLD" 'process="4"' 'rank="4"' 'execObj: process is missing'
     damaged "$OLD" '>300000<' '>long<' 'CallTime: "long" is not a number'
+    sed 's/UTF-8/US-ASCII/' "$HALO" >bad.psc
+    refused 'bad.psc:8: a character is not in the encoding that the file declares' bad.psc
+    sed 's/property/Property/' "$OLD" >bad.psc
+    refused 'bad.psc:11: Property: is neither a property nor part of the header' bad.psc
     sed '/<severity>/d' "$OLD" >bad.psc
     refused 'bad.psc:11: property: severity is missing' bad.psc
     head -n 17 "$HALO" >bad.psc
