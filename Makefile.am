@@ -18,7 +18,7 @@ dist_man_MANS =
 dist_pkgdata_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE docs
 TESTS =
 
 include common/Makefile.am

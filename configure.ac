@@ -12,7 +12,7 @@ AC_PROG_RANLIB
 PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.68])
-PKG_CHECK_MODULES([EVENT], [libevent_core >= 2.1])
+PKG_CHECK_MODULES([EVENT], [libevent_core >= 2.1 libevent_openssl libssl >= 1.1.1 libcrypto])
 PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c >= 1.3])
 PKG_CHECK_MODULES([XML], [libxml-2.0])
 PKG_CHECK_MODULES([JANSSON], [jansson])

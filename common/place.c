@@ -6,10 +6,15 @@
 
 const char *psc_intern(const char *text)
 {
+    /* g_intern_string never frees its old tables, which takes quadratic memory. */
+    static GStringChunk *texts;
+
     if (!text || !*text)
         return NULL;
+    if (!texts)
+        texts = g_string_chunk_new(1 << 16);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return g_intern_string(valid);
+    return g_string_chunk_insert_const(texts, valid);
 }
 
 guint psc_place_hash(gconstpointer key)

@@ -16,6 +16,13 @@ struct psc_place {
     uint32_t line;
 };
 
+/* How wide a finding's place is. */
+enum psc_extent {
+    PSC_EXTENT_SITE,     /* one call site */
+    PSC_EXTENT_FUNCTION, /* several sites of one function; the line is that of the heaviest */
+    PSC_EXTENT_RUN,      /* sites of several functions; the place is empty but for a shared call */
+};
+
 /* The one copy of a text, made valid UTF-8. NULL for NULL and for an empty text. */
 const char *psc_intern(const char *text);
 

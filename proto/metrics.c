@@ -1,11 +1,18 @@
 #include "proto/metrics.h"
 
+#include <string.h>
+
 const char *psc_metric_name(enum psc_metric metric)
 {
 #define NAME(id, name) name,
     static const char *const names[] = {PSC_METRICS(NAME)};
 #undef NAME
     return names[metric];
+}
+
+bool psc_metric_is_time(enum psc_metric metric)
+{
+    return strstr(psc_metric_name(metric), "_seconds");
 }
 
 void psc_metrics_add(struct psc_metrics *sum, const struct psc_metrics *part)

@@ -2,6 +2,8 @@
 #ifndef PSC_PROTO_METRICS_H
 #define PSC_PROTO_METRICS_H
 
+#include <stdbool.h>
+
 /* Each with its name in a finding's evidence. All of them add up over places. */
 #define PSC_METRICS(X)                                                                             \
     X(CALLS, "calls")                                                                              \
@@ -19,6 +21,8 @@
     X(POLL_TIME, "polling_seconds")                                                                \
     X(SMALL_TIME, "small_message_seconds")                                                         \
     X(LARGE_TIME, "large_message_seconds")                                                         \
+    X(STUCK_TIME, "stuck_seconds")                                                                 \
+    X(STUCK_ON_ALL, "stuck_on_all_members")                                                        \
     X(WAITS, "waiting_calls")                                                                      \
     X(FAILED_POLLS, "failed_polls")                                                                \
     X(MESSAGES, "messages")                                                                        \
@@ -31,7 +35,7 @@ enum psc_metric {
 #define PSC_METRIC_ENUM(id, name) PSC_METRIC_##id,
     PSC_METRICS(PSC_METRIC_ENUM)
 #undef PSC_METRIC_ENUM
-        PSC_METRIC_COUNT
+    PSC_METRIC_COUNT
 };
 
 struct psc_metrics {
@@ -39,6 +43,7 @@ struct psc_metrics {
 };
 
 const char *psc_metric_name(enum psc_metric metric);
+bool psc_metric_is_time(enum psc_metric metric);
 void psc_metrics_add(struct psc_metrics *sum, const struct psc_metrics *part);
 
 #endif

@@ -1,0 +1,105 @@
+#include "monitor/core/call.h"
+
+#include "monitor/core/ring.h"
+#include "monitor/core/snapshot.h"
+
+/* An error handler may throw or jump out of a call, which then never finishes. Such a call's frame
+ * is not above ours, or has been overwritten. */
+bool psc_call_is_nested(struct psc_thread *thread, const struct psc_call *call)
+{
+    if ((uintptr_t)thread->call > (uintptr_t)call && thread->call->self == thread->call)
+        return true;
+    thread->slot->entered = 0;
+    return false;
+}
+
+void psc_call_add_partner(struct psc_call *call, enum psc_partner partner, uint64_t id,
+                          uint32_t peer, bool sampled)
+{
+    call->may_wait = true;
+    if (!id) {
+        call->partial = true;
+        return;
+    }
+    if (call->partner_count == PSC_MAX_PARTNERS) {
+        call->partner_count--;
+        call->partial = true;
+    }
+    /* One partner decides, and a sender is the likeliest to be late. */
+    if (partner != PSC_PARTNER_RECEIVER || !call->partner_count)
+        call->sampled = sampled;
+    call->thread->partners[call->partner_count++] =
+        (struct psc_record){.id = id, .peer = peer, .partner = (uint8_t)partner};
+}
+
+static unsigned size_class(const struct psc_call *call)
+{
+    return psc_size_class(call->messages == 1 ? call->message_bytes
+                                              : call->message_bytes / call->messages);
+}
+
+struct psc_record psc_call_record(const struct psc_call *call)
+{
+    unsigned group = call->messages ? psc_size_group(size_class(call)) : PSC_SIZE_NONE;
+
+    return (struct psc_record){.enter = call->enter,
+                               .exit = call->exit,
+                               .slot = call->slot->index,
+                               .flags =
+                                   (uint8_t)(PSC_RECORD_WAIT | group << PSC_RECORD_SIZE_SHIFT |
+                                             (call->stratum == PSC_LONG ? PSC_RECORD_LONG : 0) |
+                                             (call->partial ? PSC_RECORD_PARTIAL : 0))};
+}
+
+void psc_call_log_partners(const struct psc_call *call)
+{
+    struct psc_record *records = call->thread->partners;
+
+    call->slot->stratum_ticks[call->stratum] += call->exit - call->enter;
+    if (!call->partner_count || (call->stratum == PSC_SHORT && !call->sampled))
+        return;
+
+    struct psc_record shared = psc_call_record(call);
+    for (uint32_t i = 0; i < call->partner_count; i++) {
+        records[i].enter = shared.enter;
+        records[i].exit = shared.exit;
+        records[i].slot = shared.slot;
+        records[i].flags = shared.flags | (i + 1 < call->partner_count ? PSC_RECORD_MORE : 0);
+    }
+    psc_lock();
+    psc_ring_write(records, call->partner_count);
+    psc_unlock();
+}
+
+static void count_size(const struct psc_call *call, struct psc_segment *segment)
+{
+    struct psc_slot *slot = call->slot;
+
+    if (PSC_UNLIKELY(!slot->histogram)) {
+        uint32_t index = segment->histogram_count < PSC_MAX_HISTOGRAMS ? segment->histogram_count++
+                                                                       : PSC_MAX_HISTOGRAMS;
+        if (index >= PSC_MAX_HISTOGRAMS)
+            return;
+        slot->histogram = (uint16_t)(index + 1);
+    }
+    struct psc_histogram *histogram = &segment->histograms[slot->histogram - 1];
+    unsigned bin = size_class(call);
+    histogram->count[bin] += call->messages;
+    histogram->ticks[bin] += call->exit - call->enter;
+}
+
+void psc_call_serve_requests(const struct psc_call *call)
+{
+    struct psc_segment *segment = psc_process.segment;
+    struct psc_slot *slot = call->slot;
+    uint32_t requests = atomic_load_explicit(&slot->requests, memory_order_relaxed);
+    uint64_t ticks = call->exit - call->enter;
+
+    if (!segment)
+        return;
+    if (requests & PSC_REQUEST_SIZES && call->messages)
+        count_size(call, segment);
+    /* Calls far below the site's mean are not where its time goes. */
+    if (requests & PSC_REQUEST_STACKS && 4 * ticks * slot->count >= slot->ticks)
+        psc_snapshot_take(segment, slot->index, ticks);
+}

@@ -1,0 +1,52 @@
+/* What the monitor keeps for each thread that calls it. */
+#ifndef PSC_MONITOR_CORE_THREAD_H
+#define PSC_MONITOR_CORE_THREAD_H
+
+#include "monitor/core/map.h"
+#include "proto/segment.h"
+
+struct psc_call;
+
+/* Outlives its thread, and passes with its slots to the next new one. */
+struct psc_thread {
+    struct psc_call *call; /* in progress */
+    struct psc_slot *slot; /* of that call */
+    struct psc_map slots;
+    struct psc_watch *watch;
+    uint64_t poll_ended; /* when the last failed poll returned */
+    uint64_t poll_streak;
+    uint64_t poll_gap; /* before that poll */
+    void *scratch;
+    size_t scratch_size;
+    uint64_t status[4]; /* for a call that ignores its own */
+    uint16_t index;
+    struct psc_thread *next_idle;
+    struct psc_slot overflow; /* counts in vain when the segment is full */
+    struct psc_record partners[PSC_MAX_PARTNERS];
+};
+
+struct psc_local {
+    struct psc_thread *thread;
+    const void *binding_caller; /* who called the language binding that we are now inside */
+};
+
+/* A preloaded library has static thread-local storage, which is the cheapest to reach. */
+PSC_SHARED _Thread_local struct psc_local psc_local __attribute__((tls_model("initial-exec")));
+
+/* Sets psc_local.thread and returns it; NULL when memory has run out. */
+struct psc_thread *psc_thread_adopt(void);
+
+/* A new slot under `key`. Never fails. */
+struct psc_slot *psc_thread_add_slot(struct psc_thread *thread, uint64_t key, const void *caller,
+                                     const char *call, enum psc_family family);
+
+void *psc_thread_grow_scratch(struct psc_thread *thread, size_t size);
+
+/* Memory for the length of one call, or NULL. */
+static inline void *psc_thread_scratch(struct psc_thread *thread, size_t size)
+{
+    return PSC_UNLIKELY(size > thread->scratch_size) ? psc_thread_grow_scratch(thread, size)
+                                                     : thread->scratch;
+}
+
+#endif

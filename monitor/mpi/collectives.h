@@ -1,0 +1,80 @@
+/* The hooks of collective calls. Members make them in the same order on a communicator, so their
+ * ordinal names them. */
+#ifndef PSC_MONITOR_MPI_COLLECTIVES_H
+#define PSC_MONITOR_MPI_COLLECTIVES_H
+
+#include "monitor/mpi/payload.h"
+#include "monitor/mpi/request.h"
+
+void psc_share_mark(const struct psc_share *share, uint64_t enter);
+
+/* Takes the communicator's next ordinal. Needs the lock. */
+static inline struct psc_share psc_share_take(struct psc_comm *comm, enum psc_partner partner,
+                                              int root)
+{
+    struct psc_share share = {.partner = (uint8_t)partner, .awaited = true, .awaits = true};
+
+    if (PSC_UNLIKELY(!comm))
+        return share;
+    share.id = psc_hash(comm->id, ++comm->collectives);
+    share.sampled = psc_is_sampled(comm->collectives);
+    share.members = (uint32_t)comm->size;
+    share.position = partner == PSC_PARTNER_LOWER ? (uint32_t)comm->rank : 0;
+    if (partner == PSC_PARTNER_ROOT || partner == PSC_PARTNER_CONTRIBUTORS) {
+        bool is_root = root == (comm->inter ? psc_mpi.abi.root : comm->rank);
+        bool is_other = !is_root && root != psc_mpi.abi.proc_null;
+        share.awaited = partner == PSC_PARTNER_ROOT ? is_root : is_other;
+        share.awaits = partner == PSC_PARTNER_ROOT ? is_other : is_root;
+    }
+    return share;
+}
+
+static inline void psc_share_await(const struct psc_share *share, struct psc_call *call)
+{
+    if (psc_call_could_wait(call) && share->awaits)
+        psc_call_add_partner(call, share->partner, share->id, share->position, share->sampled);
+}
+
+/* Registers the request of a collective call. Needs the lock. */
+void psc_collective_post(psc_handle handle, psc_handle comm, const struct psc_share *share,
+                         uint64_t bytes, bool persistent);
+
+/* Needs the lock. */
+void psc_collective_restart(const struct psc_call *call, struct psc_request *request);
+
+/* Returns the call's id, or 0. */
+static inline uint64_t psc_after_collective(struct psc_call *call, const struct psc_args *args,
+                                            enum psc_partner partner, psc_payload *payload)
+{
+    bool bystander = args->root == psc_mpi.abi.proc_null;
+    uint64_t bytes = bystander ? 0 : payload(call, args);
+
+    if (payload != psc_payload_none && args->form != PSC_PERSISTENT)
+        psc_call_transferred(call, bytes);
+    psc_lock();
+    struct psc_comm *comm = psc_comm_find(args->comm);
+    struct psc_share share = psc_share_take(comm, partner, args->root);
+    /* Paced by the exit, a call is logged if it was long as well as if it came late. */
+    if (comm && args->form != PSC_PERSISTENT &&
+        PSC_UNLIKELY(psc_pace_admits(&comm->pace, call->exit) || share.sampled))
+        psc_share_mark(&share, call->enter);
+    if (args->form != PSC_BLOCKING)
+        psc_collective_post(psc_handle_at(args->requests, 0), args->comm, &share, bytes,
+                            args->form == PSC_PERSISTENT);
+    psc_unlock();
+    if (args->form == PSC_BLOCKING)
+        psc_share_await(&share, call);
+    return share.id;
+}
+
+static inline void psc_after_duplicate(struct psc_call *call, const struct psc_args *args)
+{
+    psc_comm_duplicated(args, psc_after_collective(call, args, PSC_PARTNER_ALL, psc_payload_none));
+}
+
+static inline void psc_after_derive(struct psc_call *call, const struct psc_args *args)
+{
+    psc_comm_derived(args, psc_after_collective(call, args, PSC_PARTNER_ALL, psc_payload_none));
+}
+
+#endif

@@ -1,0 +1,218 @@
+/* The shared memory of one rank. Its monitor writes it, and its leaf agent reads it without
+ * trusting it. Only `requests`, `ring.tail` and a stack's `state` go the other way.
+ * The file is sparse: a page costs memory once it is used. All times are ticks. */
+#ifndef PSC_PROTO_SEGMENT_H
+#define PSC_PROTO_SEGMENT_H
+
+#include "proto/stack.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+enum {
+    PSC_MAX_SLOTS = 65535,
+    PSC_NO_SLOT = PSC_MAX_SLOTS,
+    PSC_MAX_MODULES = 1024,
+    PSC_MAX_HISTOGRAMS = 1024,
+    PSC_RING_RECORDS = 32768,
+    PSC_STACK_BUFFERS = 4,
+    PSC_MAX_WATCHES = 1024,
+    PSC_MAX_AWAITED = 62,
+    PSC_MAX_ROSTERS = 256,
+    PSC_ROSTER_RANKS = 32,
+    PSC_MAX_PARTNERS = 128, /* wait records of one call */
+};
+
+/* Calls fall into strata by duration. A brief call is too short to hold a wait, short calls are
+ * sampled, and every long call is examined. */
+enum psc_stratum {
+    PSC_SHORT,
+    PSC_LONG,
+    PSC_BRIEF,
+};
+enum {
+    PSC_SHORT_NS = 1000,
+    PSC_LONG_NS = 20000,
+};
+
+/* What the time of a call means, whatever its arguments. */
+enum psc_family {
+    PSC_FAMILY_SETUP, /* MPI_Init and MPI_Finalize: listed, but no part of any property */
+    PSC_FAMILY_COMMUNICATION,
+    PSC_FAMILY_POLL,
+    PSC_FAMILY_RMA_SYNC,
+    PSC_FAMILY_IO,
+};
+
+/* Message sizes by decimal digits: class 0 is 0 to 9 bytes, class 9 a gigabyte and more. */
+enum {
+    PSC_SIZE_CLASSES = 10
+};
+
+enum psc_size_group {
+    PSC_SIZE_SMALL, /* under 1000 bytes */
+    PSC_SIZE_MEDIUM,
+    PSC_SIZE_LARGE, /* from 10^6 bytes */
+    PSC_SIZE_NONE,  /* the call moved no message */
+    PSC_SIZE_GROUPS,
+};
+
+static inline unsigned psc_size_class(uint64_t bytes)
+{
+    unsigned size_class = 0;
+
+    for (; bytes >= 10 && size_class < PSC_SIZE_CLASSES - 1; bytes /= 10)
+        size_class++;
+    return size_class;
+}
+
+static inline enum psc_size_group psc_size_group(unsigned size_class)
+{
+    return size_class < 3 ? PSC_SIZE_SMALL : size_class < 6 ? PSC_SIZE_MEDIUM : PSC_SIZE_LARGE;
+}
+
+enum {
+    PSC_REQUEST_SIZES = 1,
+    PSC_REQUEST_STACKS = 2,
+};
+
+/* One MPI function, called from one address by one thread. */
+struct psc_slot {
+    alignas(64) uint64_t count;
+    uint64_t ticks;
+    uint64_t entered; /* when the call in progress began, or 0 */
+    uint64_t bytes;
+    uint64_t messages, message_bytes; /* that the calls started or completed */
+    uint64_t failed_polls;
+    uint64_t poll_ticks;
+
+    _Atomic uint32_t requests;
+    uint16_t index;
+    uint16_t histogram;        /* 1 + its index, or 0 */
+    uint64_t arrived_bytes;    /* of non-blocking receives; any thread may complete them */
+    uint64_t stratum_ticks[2]; /* of the short and the long calls that could have waited */
+
+    _Atomic uint32_t ready; /* set when the fields below are filled */
+    uint16_t module;        /* PSC_MAX_MODULES if unknown */
+    uint16_t thread;
+    uint64_t caller; /* return address */
+    uint8_t family;
+    char call[47];
+};
+
+struct psc_histogram {
+    uint64_t count[PSC_SIZE_CLASSES];
+    uint64_t ticks[PSC_SIZE_CLASSES];
+};
+
+struct psc_module {
+    uint64_t bias, start, end;
+    char path[1000];
+};
+
+/* Whom a call may wait for. */
+enum psc_partner {
+    PSC_PARTNER_SENDER,
+    PSC_PARTNER_RECEIVER,
+    PSC_PARTNER_EPOCH, /* the other end of a post or a complete */
+    /* Members of a collective call. */
+    PSC_PARTNER_ROOT,
+    PSC_PARTNER_CONTRIBUTORS,
+    PSC_PARTNER_ALL,
+    PSC_PARTNER_BARRIER,
+    PSC_PARTNER_LOWER,
+    PSC_PARTNER_FENCE,
+    /* No rank: the whole call is the cost. */
+    PSC_PARTNER_FILE,
+    PSC_PARTNER_TARGET,
+    PSC_PARTNERS,
+};
+
+static inline bool psc_is_collective(unsigned partner)
+{
+    return partner >= PSC_PARTNER_ROOT && partner <= PSC_PARTNER_FENCE;
+}
+
+enum {
+    PSC_RECORD_WAIT = 1, /* a call that may have waited; else a mark, which others may wait for */
+    PSC_RECORD_MORE = 2, /* the next record belongs to the same call */
+    PSC_RECORD_LONG = 4, /* the call's stratum */
+    PSC_RECORD_PARTIAL = 8,    /* the call has further partners, which are not known */
+    PSC_RECORD_EXTRA = 16,     /* a member of a collective call whom nobody waits for */
+    PSC_RECORD_SIZE_SHIFT = 5, /* the call's enum psc_size_group */
+};
+
+/* A wait and the mark that it waited for have the same id, which no other mark has. */
+struct psc_record {
+    uint64_t id;
+    uint64_t enter;
+    union {
+        uint64_t exit;    /* of a wait */
+        uint64_t members; /* of a collective's mark */
+    };
+    uint32_t peer; /* the other side's world rank; in a scan, the rank's own position; else 0 */
+    uint16_t slot;
+    uint8_t partner;
+    uint8_t flags;
+};
+
+struct psc_ring {
+    alignas(64) _Atomic uint64_t head;
+    uint64_t dropped;
+    alignas(64) _Atomic uint64_t tail;
+    alignas(64) struct psc_record records[PSC_RING_RECORDS];
+};
+
+enum {
+    PSC_STACK_FREE,
+    PSC_STACK_FILLING,
+    PSC_STACK_FULL,
+};
+
+struct psc_stack_buffer {
+    _Atomic uint32_t state;
+    uint32_t slot;
+    uint64_t ticks; /* of the call */
+    struct psc_stack_sample sample;
+};
+
+/* A rank of a communicator. A negative one stands for all its members. */
+struct psc_awaited {
+    uint32_t comm; /* the low bits of its handle */
+    int32_t rank;
+};
+
+/* What tells whether a thread is stuck, and on whom. Threads beyond the limit share the last. */
+struct psc_watch {
+    alignas(64) uint64_t completed_calls; /* polls that failed are none */
+    uint64_t awaited_count;               /* by the call in progress; 0 if not known */
+    struct psc_awaited awaited[PSC_MAX_AWAITED];
+};
+
+/* The world ranks of a communicator's peers: listed if they are few, else evenly spaced. */
+struct psc_roster {
+    uint32_t comm; /* the low bits of its handle; 0 if the entry is free */
+    int32_t size;
+    int32_t stride; /* from ranks[0] on; 0 if they are listed */
+    int32_t ranks[PSC_ROSTER_RANKS];
+};
+
+struct psc_segment {
+    uint32_t use_tsc;
+    uint64_t joined;
+    int64_t age_ns;             /* of the process, then */
+    _Atomic uint64_t finalized; /* when MPI_Finalize returned, or 0 */
+    _Atomic uint32_t slot_count, module_count, histogram_count, watch_count;
+    _Atomic uint64_t uncounted_calls; /* made when no slot was left */
+
+    struct psc_roster rosters[PSC_MAX_ROSTERS];
+    struct psc_watch watches[PSC_MAX_WATCHES];
+    struct psc_ring ring;
+    struct psc_slot slots[PSC_MAX_SLOTS];
+    struct psc_module modules[PSC_MAX_MODULES];
+    struct psc_histogram histograms[PSC_MAX_HISTOGRAMS];
+    struct psc_stack_buffer stacks[PSC_STACK_BUFFERS];
+};
+
+#endif
