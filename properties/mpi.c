@@ -1,7 +1,11 @@
 /* The MPI family. Names and ids below 1000 are those of Periscope 1.5. */
 #include "properties/property.h"
 
-#define LABELS(...) .labels = (const struct psc_label[]){__VA_ARGS__}
+#define LABELS(...)                                                                                \
+    .labels = (const struct psc_label[])                                                           \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
 #define BASICS (PSC_METRIC_BIT(CALLS) | PSC_METRIC_BIT(MPI_TIME))
 #define SIZES (PSC_METRIC_BIT(MESSAGES) | PSC_METRIC_BIT(MESSAGE_BYTES))
 
@@ -124,6 +128,14 @@ const struct psc_property psc_properties[] = {
             {NULL, "1000-8", "Excessive MPI time in one-sided synchronisation",
              "Keep epochs short and compute outside them, open them early on the target, prefer "
              "shared locks, and complete several transfers with one call."})},
+
+    {.key = "Hang",
+     .cost = PSC_METRIC_STUCK_TIME,
+     .is_state = true,
+     LABELS({NULL, "1000-9", "No MPI communication completes",
+             "Look at what the awaited ranks are doing. If they are in MPI too, the calls do not "
+             "match: compare their order, peers, tags and communicators. If not, attach a "
+             "debugger to one of them."})},
 };
 
 const size_t psc_property_count = sizeof psc_properties / sizeof *psc_properties;

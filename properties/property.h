@@ -25,6 +25,7 @@ struct psc_property {
     uint64_t evidence;    /* metric bits */
     uint64_t doubt;       /* metric bits: seconds by which the cost may be off */
     bool needs_sizes;     /* a histogram of message sizes sharpens it */
+    bool is_state; /* of the run as it stands: the agents report it, and no search tries it */
     const struct psc_label *labels;
 };
 
