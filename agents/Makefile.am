@@ -1,0 +1,50 @@
+include agents/symbols.am
+
+# What the frontend needs too, as the root of the tree.
+noinst_LIBRARIES += agents/libagents.a
+agents_libagents_a_SOURCES = \
+	agents/agent.h agents/events.h \
+	agents/net/acceptor.c agents/net/acceptor.h \
+	agents/net/contact.c agents/net/contact.h \
+	agents/net/dial.c agents/net/dial.h \
+	agents/net/listener.c agents/net/listener.h \
+	agents/net/tcp.c agents/net/tcp.h \
+	agents/net/tls.c agents/net/tls.h \
+	agents/tree/arena.h \
+	agents/tree/branch.c agents/tree/branch.h \
+	agents/tree/brood.c agents/tree/brood.h \
+	agents/tree/door.c agents/tree/door.h \
+	agents/tree/gathering.c agents/tree/gathering.h \
+	agents/tree/reporter.c agents/tree/reporter.h \
+	agents/tree/skew.c agents/tree/skew.h \
+	agents/tree/summary.c agents/tree/summary.h \
+	agents/tree/summary_add.c \
+	agents/tree/summary_pack.c \
+	agents/tree/summary_wire.h \
+	agents/tree/uplink.c agents/tree/uplink.h
+
+noinst_LIBRARIES += agents/libleaf.a
+agents_libleaf_a_SOURCES = \
+	agents/leaf/courier.c agents/leaf/courier.h \
+	agents/leaf/diagnosis.c agents/leaf/diagnosis.h \
+	agents/leaf/findings.c agents/leaf/findings.h \
+	agents/leaf/hang.c agents/leaf/hang.h \
+	agents/leaf/intake.c agents/leaf/intake.h \
+	agents/leaf/leaf.c \
+	agents/leaf/marks.c agents/leaf/marks.h \
+	agents/leaf/matcher.c agents/leaf/matcher.h \
+	agents/leaf/places.c agents/leaf/places.h \
+	agents/leaf/profile.h \
+	agents/leaf/rank.c agents/leaf/rank.h \
+	agents/leaf/segment.c agents/leaf/segment.h \
+	agents/leaf/stacks.c agents/leaf/stacks.h \
+	agents/leaf/tally.c agents/leaf/tally.h \
+	agents/leaf/ticks.c agents/leaf/ticks.h
+
+AGENT_LIBS = agents/libleaf.a agents/libagents.a agents/libsymbols.a strategies/libstrategies.a \
+	properties/libproperties.a proto/libproto.a common/libcommon.a
+AGENT_SYSTEM_LIBS = $(SYMBOLS_LIBS) $(GLIB_LIBS) $(EVENT_LIBS) $(PROTOBUF_LIBS) -lm
+
+private_PROGRAMS += lib/psc/psc_agent
+lib_psc_psc_agent_SOURCES = agents/host.c agents/main.c agents/relay.c
+lib_psc_psc_agent_LDADD = $(AGENT_LIBS) $(AGENT_SYSTEM_LIBS)

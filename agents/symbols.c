@@ -95,7 +95,7 @@ static struct psc_place place_of_code(struct module *module, uint64_t address)
     struct psc_place place = {0};
 
     if (module->info)
-        place = psc_debuginfo_place(module->info, address);
+        psc_debuginfo_frames(module->info, address, &place, 1);
     if (!place.function)
         place.function = psc_name_of_symbol(psc_symtab_name(module->symtab, address));
     return place;
@@ -188,4 +188,17 @@ struct psc_place psc_symbols_locate(struct psc_symbols *symbols, const char *mod
     answer = g_memdup2(&(struct answer){question, place}, sizeof *answer);
     g_hash_table_add(symbols->answers, answer);
     return place;
+}
+
+size_t psc_symbols_frames(struct psc_symbols *symbols, const char *module, uint64_t address,
+                          struct psc_place *frames, size_t capacity)
+{
+    struct psc_place innermost = psc_symbols_locate(symbols, module, address, NULL);
+    struct psc_debuginfo *info = innermost.line ? module_at(symbols, module)->info : NULL;
+    size_t count = info ? psc_debuginfo_frames(info, address - 1, frames, capacity) : 1;
+
+    frames[0] = innermost;
+    for (size_t i = 1; i < count; i++)
+        frames[i].module = innermost.module;
+    return count;
 }

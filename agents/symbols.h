@@ -17,4 +17,9 @@ void psc_symbols_destroy(struct psc_symbols *symbols);
 struct psc_place psc_symbols_locate(struct psc_symbols *symbols, const char *module,
                                     uint64_t address, const char *call);
 
+/* The same for a call of any function, followed by the calls by which its code was inlined.
+ * Stores at least one frame, and returns how many. */
+size_t psc_symbols_frames(struct psc_symbols *symbols, const char *module, uint64_t address,
+                          struct psc_place *frames, size_t capacity);
+
 #endif

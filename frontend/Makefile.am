@@ -12,6 +12,14 @@ frontend_libfrontend_a_SOURCES = \
 	frontend/preload.c frontend/preload.h \
 	frontend/processes.c frontend/processes.h \
 	frontend/progress.c frontend/progress.h \
+	frontend/directory.c frontend/directory.h \
+	frontend/explain.c frontend/explain.h \
+	frontend/gaps.c frontend/gaps.h \
+	frontend/job.c frontend/job.h \
+	frontend/plan.c frontend/plan.h \
+	frontend/registry.c frontend/registry.h \
+	frontend/results.c frontend/results.h \
+	frontend/root.c frontend/root.h \
 	frontend/say.c frontend/say.h \
 	frontend/status.h \
 	frontend/statusline.c frontend/statusline.h \
@@ -19,7 +27,7 @@ frontend_libfrontend_a_SOURCES = \
 	frontend/values.c frontend/values.h
 
 bin_PROGRAMS += bin/psc_frontend
-bin_psc_frontend_SOURCES = frontend/main.c frontend/root.c frontend/root.h
+bin_psc_frontend_SOURCES = frontend/main.c
 bin_psc_frontend_LDADD = frontend/libfrontend.a agents/libagents.a strategies/libstrategies.a \
 	report/libreport.a properties/libproperties.a proto/libproto.a common/libcommon.a \
 	$(GLIB_LIBS) $(EVENT_LIBS) $(PROTOBUF_LIBS) $(XML_LIBS) $(DW_LIBS) -lm

@@ -9,6 +9,7 @@
 
 #define DEFAULT_THRESHOLD 5
 #define DEFAULT_MAX_FAN 16
+#define DEFAULT_HANG_SECONDS 60
 
 enum flag {
     STRATEGY,
@@ -228,6 +229,7 @@ static bool read_values(char *const *values, struct psc_options *options, GError
         .threshold = values[PEDANTIC] ? 0 : DEFAULT_THRESHOLD,
         .max_fan = DEFAULT_MAX_FAN,
         .cluster = !values[DONTCLUSTER],
+        .hang_seconds = DEFAULT_HANG_SECONDS,
         .explain = values[EXPLAIN] != NULL,
     };
     return psc_read_strategy(values[STRATEGY], &options->strategy, error) &&

@@ -12,6 +12,8 @@ struct psc_root_settings {
     int max_cluster;        /* ranks per leaf agent; 0 for all of a host's */
     int max_fan;            /* at least 2 */
     bool cluster;           /* merge the findings of ranks */
+    bool other_hosts;       /* the run can reach some, so agents listen on TCP */
+    double hang_seconds;    /* without any completed call, after which a Hang is reported */
     bool explain;           /* print each experiment to standard error */
 };
 

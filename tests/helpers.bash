@@ -47,7 +47,7 @@ diagnose() {
 
 # holds [JQ_OPTION...] FILTER: fails, and shows the report, unless the filter is true of it.
 holds() {
-    jq -e "$@" report.json >/dev/null && return
+    [[ -s report.json ]] && jq -e "$@" report.json >/dev/null && return
     echo "not true: $*" >&2
     jq -c '.run, (.findings[] | del(.advice)), .mpi_calls[:12][]' report.json >&2
     return 1

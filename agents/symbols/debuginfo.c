@@ -300,21 +300,30 @@ static struct psc_place place_of_inlining(struct unit *unit, struct scope *scope
                               .line = number_attribute(&scope->entry, DW_AT_call_line)};
 }
 
-struct psc_place psc_debuginfo_place(struct psc_debuginfo *info, uint64_t address)
+size_t psc_debuginfo_frames(struct psc_debuginfo *info, uint64_t address, struct psc_place *frames,
+                            size_t capacity)
 {
     struct unit *unit = unit_at(info, address);
+    size_t count = 0;
 
     if (!unit)
-        return (struct psc_place){0};
+        return 0;
     struct psc_place place = place_in_line_table(unit, address);
-    struct scope *scope = innermost_scope(unit, address);
-    for (; scope && scope->outer && psc_is_library_header(place.file); scope = scope->outer)
+    for (struct scope *scope = innermost_scope(unit, address); count < capacity;
+         scope = scope->outer) {
+        bool is_inlined = scope && scope->outer;
+        if (!is_inlined || !psc_is_library_header(place.file)) {
+            if (scope && !scope->name)
+                scope->name = psc_name_of_function(&scope->entry);
+            place.function = scope ? scope->name : NULL;
+            place.line = place.file ? place.line : 0;
+            frames[count++] = place;
+        }
+        if (!is_inlined)
+            break;
         place = place_of_inlining(unit, scope);
-    if (scope && !scope->name)
-        scope->name = psc_name_of_function(&scope->entry);
-    place.function = scope ? scope->name : NULL;
-    place.line = place.file ? place.line : 0;
-    return place;
+    }
+    return count;
 }
 
 const struct psc_call_site *psc_debuginfo_call(struct psc_debuginfo *info, uint64_t address)

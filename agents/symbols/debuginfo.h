@@ -17,9 +17,10 @@ void psc_debuginfo_close(struct psc_debuginfo *info);
 /* Whether a source file is one of MPI's or the system's headers. Accepts NULL. */
 bool psc_is_library_header(const char *file);
 
-/* Function, file and line of an instruction, as far as known: the innermost ones that were not
- * inlined from a library's header. */
-struct psc_place psc_debuginfo_place(struct psc_debuginfo *info, uint64_t address);
+/* Function, file and line of an instruction, as far as known, and then of each call by which it was
+ * inlined. Leaves out what was inlined from a library's header. Returns how many it stored. */
+size_t psc_debuginfo_frames(struct psc_debuginfo *info, uint64_t address, struct psc_place *frames,
+                            size_t capacity);
 
 /* A call instruction. Compilers describe them only when they optimise. */
 struct psc_call_site {

@@ -1,0 +1,178 @@
+#include "agents/leaf/diagnosis.h"
+
+#include "agents/events.h"
+#include "agents/leaf/findings.h"
+#include "agents/leaf/hang.h"
+
+#include <math.h>
+
+/* Experiments follow each other quickly while the search descends. Otherwise they last a part of
+ * the run so far, and always so long that evaluating them takes a small part of a processor. */
+enum {
+    RUN_PARTS = 8,
+    PROCESSOR_PARTS = 200,
+};
+static const int64_t shortest_experiment = 20 * PSC_MS;
+static const int64_t longest_experiment = PSC_SECOND;
+
+struct psc_diagnosis {
+    const GPtrArray *ranks;
+    int job_size;
+    Psc__Settings settings;
+    struct psc_search *search;
+    struct psc_summary *summary; /* of the last experiment, but for the calls */
+    int64_t started, due, last_cost;
+    bool hangs;
+};
+
+struct psc_diagnosis *psc_diagnosis_create(const GPtrArray *ranks, int job_size,
+                                           const Psc__Settings *settings)
+{
+    struct psc_diagnosis *diagnosis = g_new(struct psc_diagnosis, 1);
+    int64_t now = psc_now_ns();
+
+    *diagnosis = (struct psc_diagnosis){.ranks = ranks,
+                                        .job_size = job_size,
+                                        .settings = *settings,
+                                        .search = psc_search_create(settings->threshold),
+                                        .started = now,
+                                        .due = now + shortest_experiment};
+    return diagnosis;
+}
+
+void psc_diagnosis_destroy(struct psc_diagnosis *diagnosis)
+{
+    if (!diagnosis)
+        return;
+    psc_search_destroy(diagnosis->search);
+    psc_summary_destroy(diagnosis->summary);
+    g_free(diagnosis);
+}
+
+int64_t psc_diagnosis_due(const struct psc_diagnosis *diagnosis)
+{
+    return diagnosis->due;
+}
+
+static struct psc_ledger ledger_of(const struct psc_diagnosis *diagnosis,
+                                   const struct psc_rank *rank)
+{
+    return (struct psc_ledger){diagnosis->summary, rank->number, diagnosis->settings.cluster,
+                               rank->ended && !rank->finalized};
+}
+
+/* Returns whether the next round has more to try. */
+static bool evaluate(struct psc_diagnosis *diagnosis, const struct psc_observation *observations)
+{
+    bool running = false;
+
+    psc_summary_destroy(diagnosis->summary);
+    diagnosis->summary = psc_summary_create();
+    for (guint i = 0; i < diagnosis->ranks->len; i++) {
+        struct psc_rank *rank = diagnosis->ranks->pdata[i];
+        struct psc_ledger ledger = ledger_of(diagnosis, rank);
+        psc_ledger_evaluate(&ledger, diagnosis->search, &observations[i]);
+        psc_rank_request(rank);
+        running |= !rank->ended;
+    }
+    return psc_search_conclude(diagnosis->search, running);
+}
+
+static bool add_hangs(struct psc_diagnosis *diagnosis)
+{
+    struct psc_summary *summary = diagnosis->summary;
+    double limit = diagnosis->settings.hang_seconds;
+    int64_t now = psc_now_ns();
+
+    for (guint i = 0; i < diagnosis->ranks->len; i++) {
+        const struct psc_rank *rank = diagnosis->ranks->pdata[i];
+        /* A rank that was killed can say nothing of the time since. */
+        summary->quiet_ns = fmin(summary->quiet_ns, (double)((rank->finalized ? now : rank->now) -
+                                                             rank->last_completion));
+    }
+    if (summary->quiet_ns < limit * PSC_BILLION)
+        return false;
+    for (guint i = 0; i < diagnosis->ranks->len; i++) {
+        const struct psc_rank *rank = diagnosis->ranks->pdata[i];
+        struct psc_ledger ledger = ledger_of(diagnosis, rank);
+        psc_ledger_add_hangs(&ledger, rank, diagnosis->job_size, limit);
+    }
+    return true;
+}
+
+bool psc_diagnosis_experiment(struct psc_diagnosis *diagnosis, bool last)
+{
+    g_autofree struct psc_observation *observations =
+        g_new(struct psc_observation, diagnosis->ranks->len);
+    guint steps = psc_search_steps(diagnosis->search)->len;
+    bool hung = diagnosis->hangs;
+    int64_t began = psc_now_ns();
+    bool descending;
+
+    for (guint i = 0; i < diagnosis->ranks->len; i++)
+        observations[i] = psc_rank_observe(diagnosis->ranks->pdata[i]);
+    do
+        descending = evaluate(diagnosis, observations);
+    while (descending && last);
+    diagnosis->hangs = add_hangs(diagnosis);
+
+    int64_t now = psc_now_ns();
+    int64_t length =
+        descending ? 0 : MIN((now - diagnosis->started) / RUN_PARTS, longest_experiment);
+    /* One slow experiment has read debug information, or was preempted: two in a row count. */
+    int64_t cost = MIN(now - began, diagnosis->last_cost);
+    diagnosis->last_cost = now - began;
+    diagnosis->due =
+        now + MAX(MAX(length, shortest_experiment), cost * (descending ? 1 : PROCESSOR_PARTS));
+    return diagnosis->hangs != hung ||
+           (diagnosis->settings.explain && psc_search_steps(diagnosis->search)->len != steps);
+}
+
+bool psc_diagnosis_has_news(const struct psc_diagnosis *diagnosis)
+{
+    return diagnosis->summary;
+}
+
+static void add_slot(struct psc_merged_call *call, const struct psc_rank *rank, guint index)
+{
+    struct psc_counters counters = psc_rank_counters(rank, index);
+    size_t row = MIN(g_array_index(rank->slots, struct psc_rank_slot, index).thread,
+                     PSC_MAX_THREAD_ROWS - 1);
+    double columns[PSC_THREAD_COLUMNS] = {counters.count, counters.bytes,
+                                          round(counters.seconds * PSC_BILLION)};
+
+    psc_sums_add(call->threads, row * PSC_THREAD_COLUMNS, columns, PSC_THREAD_COLUMNS);
+    for (size_t i = 0; counters.has_sizes && i < PSC_SIZE_CLASSES; i++)
+        psc_sums_add(
+            call->sizes, 2 * i,
+            (double[]){counters.size_counts[i], round(counters.size_seconds[i] * PSC_BILLION)}, 2);
+}
+
+static void add_rank(struct psc_summary *summary, const struct psc_rank *rank)
+{
+    for (guint i = 0; i < rank->profiles->len; i++) {
+        const struct psc_profile *profile = rank->profiles->pdata[i];
+        struct psc_merged_call *call = psc_summary_call(summary, profile->site.place);
+        if (!call)
+            continue;
+        call->unclassified_ns +=
+            round(profile->site.metrics.value[PSC_METRIC_UNCLASSIFIED] * PSC_BILLION);
+        call->stack_samples += profile->stack_samples;
+        for (guint slot = 0; slot < profile->slots->len; slot++)
+            add_slot(call, rank, g_array_index(profile->slots, guint, slot));
+    }
+    if (!rank->finalized)
+        psc_rankset_add(summary->ranks[PSC_RANKS_UNFINALIZED], rank->number);
+    summary->totals[PSC_TOTAL_DROPPED_RECORDS] += (double)rank->segment->ring.dropped;
+    summary->totals[PSC_TOTAL_UNCOUNTED_CALLS] += (double)rank->segment->uncounted_calls;
+}
+
+struct psc_summary *psc_diagnosis_take_summary(struct psc_diagnosis *diagnosis)
+{
+    struct psc_summary *summary = g_steal_pointer(&diagnosis->summary);
+
+    for (guint i = 0; i < diagnosis->ranks->len; i++)
+        add_rank(summary, diagnosis->ranks->pdata[i]);
+    psc_summary_add_steps(summary, diagnosis->search);
+    return summary;
+}

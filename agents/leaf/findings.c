@@ -1,0 +1,146 @@
+#include "agents/leaf/findings.h"
+
+#include "agents/leaf/tally.h"
+
+#include <math.h>
+
+enum {
+    PARTS_PER_RANK = 8
+};
+
+/* What confidence is multiplied by where part of the picture is missing. */
+static const double without_a_line = 0.9;
+static const double without_the_end = 0.9;
+
+static const struct psc_profile *profile_of(const struct psc_result *result, size_t index)
+{
+    return (const struct psc_profile *)result->sites[index];
+}
+
+/* A wider place has a call only if all its sites make the same one. */
+static struct psc_place place_of(const struct psc_result *result)
+{
+    struct psc_place place = result->place ? *result->place : (struct psc_place){0};
+
+    place.call = result->sites[0]->place->call;
+    for (size_t i = 1; i < result->site_count; i++)
+        if (result->sites[i]->place->call != place.call)
+            place.call = NULL;
+    return place;
+}
+
+static void add_causes(struct psc_merged_finding *finding, const struct psc_result *result)
+{
+    g_autoptr(GArray) blames = g_array_new(false, false, sizeof(struct psc_blame));
+    double all = 0;
+
+    for (size_t site = 0; site < result->site_count; site++) {
+        const GArray *own = profile_of(result, site)->blames;
+        for (guint i = 0; own && i < own->len; i++) {
+            struct psc_blame blame = g_array_index(own, struct psc_blame, i);
+            if (blame.metric == result->property->cost) {
+                psc_blames_add(blames, blame);
+                all += blame.seconds;
+            }
+        }
+    }
+    for (guint i = 0; i < blames->len; i++) {
+        const struct psc_blame *blame = &g_array_index(blames, struct psc_blame, i);
+        double share = blame->seconds / fmax(all, result->verdict.seconds);
+        int bucket = psc_cause_bucket(share);
+        if (blame->rank >= 0 && bucket >= 0)
+            psc_rankset_add(psc_cause_add(&finding->causes[bucket],
+                                          round(share * result->verdict.seconds * PSC_BILLION)),
+                            blame->rank);
+    }
+}
+
+static void add_parts(struct psc_merged_finding *finding, const struct psc_result *result)
+{
+    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(struct psc_path));
+
+    for (size_t i = 0; i < result->site_count; i++) {
+        struct psc_path part = {
+            .frames = {*result->sites[i]->place},
+            .depth = 1,
+            .ns = round(result->sites[i]->metrics.value[result->property->cost] * PSC_BILLION)};
+        if (parts->len == PARTS_PER_RANK &&
+            part.ns <= g_array_index(parts, struct psc_path, parts->len - 1).ns)
+            continue;
+        g_array_append_val(parts, part);
+        psc_paths_sort(parts);
+        g_array_set_size(parts, MIN(parts->len, PARTS_PER_RANK));
+    }
+    for (guint i = 0; i < parts->len; i++)
+        psc_paths_add(finding->parts, &g_array_index(parts, struct psc_path, i));
+}
+
+static void add_stacks(struct psc_merged_finding *finding, const GArray *stacks)
+{
+    for (guint i = 0; stacks && i < stacks->len; i++) {
+        struct psc_path path = g_array_index(stacks, struct psc_path, i);
+        path.ns = round(path.ns);
+        psc_paths_add(finding->stacks, &path);
+    }
+}
+
+struct psc_merged_finding *psc_ledger_add(const struct psc_ledger *ledger,
+                                          const struct psc_result *result)
+{
+    struct psc_finding_key key = {result->property, result->extent, place_of(result),
+                                  result->refined, ledger->cluster ? -1 : ledger->rank};
+    struct psc_merged_finding *finding = psc_summary_finding(ledger->summary, &key);
+    double severity = round(result->verdict.severity / 100 * PSC_MILLION);
+    struct psc_merged_cluster alone = {NULL, round(result->verdict.seconds * PSC_BILLION), severity,
+                                       severity, severity};
+    double confidence = result->verdict.confidence * (ledger->cut_short ? without_the_end : 1) *
+                        (result->place && !result->place->file ? without_a_line : 1);
+
+    if (!finding)
+        return NULL;
+    psc_rankset_add(
+        psc_cluster_add(&finding->clusters[psc_severity_bucket(result->verdict.severity)], &alone),
+        ledger->rank);
+    finding->confidence_sum += round(confidence * PSC_MILLION);
+    for (int metric = 0; metric < PSC_METRIC_COUNT; metric++)
+        finding->evidence.value[metric] +=
+            psc_evidence_units(metric, result->metrics.value[metric]);
+    add_causes(finding, result);
+    if (result->extent == PSC_EXTENT_SITE)
+        add_stacks(finding, profile_of(result, 0)->stacks);
+    else
+        add_parts(finding, result);
+    return finding;
+}
+
+static void on_result(const struct psc_result *result, void *context)
+{
+    psc_ledger_add(context, result);
+}
+
+void psc_ledger_evaluate(const struct psc_ledger *ledger, struct psc_search *search,
+                         const struct psc_observation *observation)
+{
+    double mpi_seconds = 0;
+
+    psc_search_evaluate(search, observation, on_result, (void *)ledger);
+    for (size_t i = 0; i < observation->count; i++)
+        mpi_seconds += observation->sites[i]->metrics.value[PSC_METRIC_MPI_TIME];
+    psc_rankset_add(ledger->summary->ranks[PSC_RANKS_SEEN], ledger->rank);
+    ledger->summary->totals[PSC_TOTAL_PHASE_NS] += round(observation->phase_seconds * PSC_BILLION);
+    ledger->summary->totals[PSC_TOTAL_MPI_NS] +=
+        round(fmin(mpi_seconds, observation->phase_seconds) * PSC_BILLION);
+}
+
+void psc_summary_add_steps(struct psc_summary *summary, const struct psc_search *search)
+{
+    const GArray *steps = psc_search_steps(search);
+
+    for (guint number = 0; number < steps->len; number++) {
+        const struct psc_step *step = &g_array_index(steps, struct psc_step, number);
+        const GPtrArray *lists[PSC_STEP_LISTS] = {step->candidates, step->requests, step->proven};
+        for (int list = 0; list < PSC_STEP_LISTS; list++)
+            for (guint i = 0; i < lists[list]->len; i++)
+                psc_summary_add_step_text(summary, number, list, lists[list]->pdata[i]);
+    }
+}

@@ -1,0 +1,224 @@
+#include "agents/leaf/matcher.h"
+
+#include "agents/events.h"
+
+enum {
+    MAX_PENDING = 1 << 18,
+    SAMPLE_WEIGHT = 64,
+    CLOCK_SLACK_NS = 1000,
+};
+
+/* A partner logs its mark when its own call returns, which can be long after ours did. It is worth
+ * waiting for that only if our call was long. */
+static const int64_t patience = 3 * PSC_SECOND;
+static const int64_t long_patience = 600 * PSC_SECOND;
+static const int64_t very_long_call = 10 * PSC_MS;
+
+static const enum psc_metric metric_of[PSC_PARTNERS] = {
+    [PSC_PARTNER_SENDER] = PSC_METRIC_LATE_SENDER,
+    [PSC_PARTNER_RECEIVER] = PSC_METRIC_LATE_RECEIVER,
+    [PSC_PARTNER_EPOCH] = PSC_METRIC_RMA_WAIT,
+    [PSC_PARTNER_ROOT] = PSC_METRIC_LATE_ROOT,
+    [PSC_PARTNER_CONTRIBUTORS] = PSC_METRIC_LATE_AT_ROOT,
+    [PSC_PARTNER_ALL] = PSC_METRIC_WAIT_NXN,
+    [PSC_PARTNER_BARRIER] = PSC_METRIC_WAIT_BARRIER,
+    [PSC_PARTNER_LOWER] = PSC_METRIC_WAIT_SCAN,
+    [PSC_PARTNER_FENCE] = PSC_METRIC_RMA_WAIT,
+    [PSC_PARTNER_FILE] = PSC_METRIC_IO_TIME,
+    [PSC_PARTNER_TARGET] = PSC_METRIC_RMA_WAIT,
+};
+
+/* The waits that came between two settlings. */
+struct batch {
+    GArray *waits;
+    uint64_t rounds; /* that it has seen */
+};
+
+struct psc_matcher {
+    const struct psc_marks *marks;
+    struct psc_gatherings *gatherings;
+    GArray *fresh;
+    GArray *batches; /* oldest first */
+    size_t pending;
+};
+
+/* Until when a call waited, and for whom. */
+struct lateness {
+    int64_t until, error;
+    int rank; /* -1 for none */
+    enum psc_metric metric;
+};
+
+struct findings {
+    struct lateness data;     /* the last to give what the call needs */
+    struct lateness receiver; /* the last to take what it sends */
+    struct lateness device;   /* a file or a window, which takes the rest */
+    bool awaiting;            /* a mark may still come */
+    bool unknown;             /* the rest of the call may be a wait too */
+};
+
+static GArray *create_waits(void)
+{
+    return g_array_new(false, false, sizeof(struct psc_wait));
+}
+
+static void clear_batch(gpointer batch)
+{
+    g_array_unref(((struct batch *)batch)->waits);
+}
+
+struct psc_matcher *psc_matcher_create(const struct psc_marks *marks,
+                                       struct psc_gatherings *gatherings)
+{
+    struct psc_matcher *matcher = g_new0(struct psc_matcher, 1);
+
+    matcher->marks = marks;
+    matcher->gatherings = gatherings;
+    matcher->fresh = create_waits();
+    matcher->batches = g_array_new(false, false, sizeof(struct batch));
+    g_array_set_clear_func(matcher->batches, clear_batch);
+    return matcher;
+}
+
+void psc_matcher_destroy(struct psc_matcher *matcher)
+{
+    if (!matcher)
+        return;
+    g_array_unref(matcher->fresh);
+    g_array_unref(matcher->batches);
+    g_free(matcher);
+}
+
+void psc_matcher_add_wait(struct psc_matcher *matcher, const struct psc_wait *wait)
+{
+    g_array_append_vals(matcher->fresh, wait, 1);
+}
+
+static void consider(struct findings *found, const struct psc_wait *wait, int64_t time,
+                     int64_t error, uint32_t rank)
+{
+    bool receiver = wait->partner == PSC_PARTNER_RECEIVER;
+    struct lateness *latest = receiver ? &found->receiver : &found->data;
+
+    /* The call ended without this partner. A send may; for another call, we learn nothing. */
+    if (time > wait->exit + error + CLOCK_SLACK_NS) {
+        found->unknown |= !receiver;
+        return;
+    }
+    time = MIN(time, wait->exit);
+    if (time > latest->until)
+        *latest = (struct lateness){time, error, (int)rank, metric_of[wait->partner]};
+}
+
+static void look_up(struct psc_matcher *matcher, const struct psc_wait *wait,
+                    struct findings *found)
+{
+    if (wait->partner >= PSC_PARTNER_FILE) {
+        found->device = (struct lateness){wait->exit, 0, -1, metric_of[wait->partner]};
+    } else if (psc_is_collective(wait->partner)) {
+        const struct psc_gathering *gathering = psc_gatherings_ask(matcher->gatherings, wait->id);
+        const struct psc_arrival *latest = psc_gathering_latest(gathering, wait->peer);
+        found->awaiting |= !gathering->decided;
+        if (latest)
+            consider(found, wait, latest->time, gathering->error, latest->rank);
+    } else {
+        const struct psc_mark *mark = psc_marks_find(matcher->marks, wait->id);
+        found->awaiting |= !mark;
+        if (mark)
+            consider(found, wait, mark->time, mark->error, wait->peer);
+    }
+}
+
+/* Counts the wait from `since` on, so that no moment counts twice. Returns where it ends. */
+static int64_t count_wait(const struct psc_wait *call, const struct lateness *late, int64_t since)
+{
+    bool is_long = call->flags & PSC_RECORD_LONG;
+    struct psc_metrics *found = &call->tally->strata[is_long].found;
+    double seconds = (double)(late->until - since) / PSC_SECOND;
+
+    if (seconds <= 0)
+        return since;
+    found->value[late->metric] += seconds;
+    found->value[PSC_METRIC_WAIT_ERROR] += MIN((double)late->error / PSC_SECOND, seconds);
+    if (late->rank >= 0)
+        psc_blames_add(
+            call->tally->blames,
+            (struct psc_blame){late->metric, late->rank, seconds * (is_long ? 1 : SAMPLE_WEIGHT)});
+    return late->until;
+}
+
+static void count_call(const struct psc_wait *call, const struct findings *found)
+{
+    struct psc_examined *examined = &call->tally->strata[(call->flags & PSC_RECORD_LONG) != 0];
+    int64_t until = count_wait(call, &found->data, call->enter);
+
+    until = count_wait(call, &found->receiver, until);
+    until = count_wait(call, &found->device, until);
+    examined->found.value[PSC_METRIC_WAITS] += until > call->enter;
+    if (found->awaiting || found->unknown || call->flags & PSC_RECORD_PARTIAL) {
+        examined->found.value[PSC_METRIC_UNCLASSIFIED] += (double)(call->exit - until) / PSC_SECOND;
+        until = call->exit;
+    }
+    examined->calls++;
+    examined->seconds += (double)(call->exit - call->enter) / PSC_SECOND;
+    examined->explained[call->flags >> PSC_RECORD_SIZE_SHIFT & (PSC_SIZE_GROUPS - 1)] +=
+        (double)(until - call->enter) / PSC_SECOND;
+}
+
+static bool has_patience(const struct psc_wait *call, int64_t now)
+{
+    return now - call->exit <
+           (call->exit - call->enter < very_long_call ? patience : long_patience);
+}
+
+/* Keeps the calls that are worth another try. */
+static void settle_waits(struct psc_matcher *matcher, GArray *array, int64_t now, bool last)
+{
+    struct psc_wait *waits = (void *)array->data;
+    guint kept = 0;
+
+    for (guint first = 0, end = 0; first < array->len; first = end) {
+        const struct lateness none = {.until = waits[first].enter};
+        struct findings found = {none, none, none, false, false};
+        do
+            look_up(matcher, &waits[end], &found);
+        while (waits[end++].flags & PSC_RECORD_MORE && end < array->len);
+        if (found.awaiting && !last && has_patience(&waits[first], now)) {
+            memmove(&waits[kept], &waits[first], (end - first) * sizeof *waits);
+            kept += end - first;
+        } else {
+            count_call(&waits[first], &found);
+        }
+    }
+    g_array_set_size(array, kept);
+}
+
+/* Marks that have not come in many rounds mostly never do, so old batches are tried less often. */
+static bool is_due(uint64_t rounds)
+{
+    return rounds < 4 || (rounds < 64 ? (rounds & (rounds - 1)) == 0 : rounds % 64 == 0);
+}
+
+void psc_matcher_settle(struct psc_matcher *matcher, int64_t now, bool last)
+{
+    for (guint i = 0; i < matcher->batches->len;) {
+        struct batch *batch = &g_array_index(matcher->batches, struct batch, i);
+        bool force = last || matcher->pending > MAX_PENDING;
+        if (is_due(++batch->rounds) || force) {
+            matcher->pending -= batch->waits->len;
+            settle_waits(matcher, batch->waits, now, force);
+            matcher->pending += batch->waits->len;
+        }
+        if (batch->waits->len == 0)
+            g_array_remove_index(matcher->batches, i);
+        else
+            i++;
+    }
+    settle_waits(matcher, matcher->fresh, now, last);
+    if (matcher->fresh->len == 0)
+        return;
+    g_array_append_vals(matcher->batches, &(struct batch){.waits = g_array_copy(matcher->fresh)},
+                        1);
+    matcher->pending += matcher->fresh->len;
+    g_array_set_size(matcher->fresh, 0);
+}

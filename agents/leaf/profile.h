@@ -1,0 +1,15 @@
+/* What one rank did at one call site, with what a finding there would show. */
+#ifndef PSC_AGENTS_LEAF_PROFILE_H
+#define PSC_AGENTS_LEAF_PROFILE_H
+
+#include "strategies/search.h"
+
+struct psc_profile {
+    struct psc_site site; /* first, so that the search's results lead back here */
+    GArray *blames;       /* struct psc_blame; NULL if there are none */
+    GArray *stacks;       /* struct psc_path; NULL if there are none */
+    unsigned stack_samples;
+    GArray *slots; /* guint: one line can have several return addresses, and several threads */
+};
+
+#endif

@@ -1,0 +1,262 @@
+#include "agents/leaf/rank.h"
+
+#include "agents/leaf/segment.h"
+#include "agents/leaf/stacks.h"
+
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+
+/* Stacks are taken at once up to the first number, and then as the site's time grows. */
+enum {
+    FIRST_STACKS = 16,
+    STACKS_PER_SECOND = 4,
+};
+
+static void clear_slot(gpointer slot)
+{
+    psc_tally_destroy(((struct psc_rank_slot *)slot)->tally);
+}
+
+static void destroy_profile(gpointer pointer)
+{
+    struct psc_profile *profile = pointer;
+
+    g_clear_pointer(&profile->blames, g_array_unref);
+    g_clear_pointer(&profile->stacks, g_array_unref);
+    g_array_unref(profile->slots);
+    g_free(profile);
+}
+
+struct psc_rank *psc_rank_create(const struct psc_join *join, struct psc_segment *segment,
+                                 struct psc_tick_scale *scale, struct psc_places *places)
+{
+    struct psc_rank *rank = g_new(struct psc_rank, 1);
+    int64_t joined = psc_ticks_to_time(scale, segment->joined);
+
+    *rank = (struct psc_rank){.number = (int)join->rank,
+                              .pid = join->pid,
+                              .segment = segment,
+                              .scale = scale,
+                              .places = places,
+                              .started = joined - psc_sane_time(segment->age_ns),
+                              .now = joined,
+                              .last_completion = joined,
+                              .slots = g_array_new(false, true, sizeof(struct psc_rank_slot)),
+                              .profiles = g_ptr_array_new_with_free_func(destroy_profile),
+                              .by_place = g_hash_table_new(NULL, NULL)};
+    g_array_set_clear_func(rank->slots, clear_slot);
+    return rank;
+}
+
+void psc_rank_destroy(struct psc_rank *rank)
+{
+    if (!rank)
+        return;
+    psc_stacks_destroy(rank->stacks);
+    psc_segment_unmap(rank->segment);
+    g_array_unref(rank->slots);
+    g_ptr_array_unref(rank->profiles);
+    g_hash_table_unref(rank->by_place);
+    g_free(rank);
+}
+
+void psc_rank_check(struct psc_rank *rank, int64_t now, bool give_up)
+{
+    if (rank->ended)
+        return;
+    /* A process in a namespace that we cannot see has pid 0. */
+    bool dead = rank->pid > 0 && kill(rank->pid, 0) < 0 && errno == ESRCH;
+    uint64_t finalized = rank->segment->finalized;
+    uint64_t completed = psc_segment_completed_calls(rank->segment);
+
+    rank->finalized = finalized != 0;
+    rank->ended = finalized || dead || give_up;
+    rank->now = finalized ? psc_ticks_to_time(rank->scale, finalized) : now;
+    if (completed != rank->completed_calls)
+        rank->last_completion = rank->now;
+    rank->completed_calls = completed;
+}
+
+static struct psc_rank_slot *slot_at(struct psc_rank *rank, size_t index)
+{
+    if (index >= rank->slots->len) {
+        uint32_t count = rank->segment->slot_count;
+        if (index >= MIN(count, PSC_MAX_SLOTS))
+            return NULL;
+        g_array_set_size(rank->slots, (guint)index + 1);
+    }
+    return &g_array_index(rank->slots, struct psc_rank_slot, index);
+}
+
+struct psc_tally *psc_rank_tally(struct psc_rank *rank, size_t slot)
+{
+    struct psc_rank_slot *known = slot_at(rank, slot);
+
+    if (known && !known->tally)
+        known->tally = psc_tally_create();
+    return known ? known->tally : NULL;
+}
+
+struct psc_counters psc_rank_counters(const struct psc_rank *rank, size_t slot)
+{
+    return psc_segment_counters(rank->segment, slot, rank->scale, rank->now);
+}
+
+static struct psc_profile *profile_at(struct psc_rank *rank, const struct psc_place *place)
+{
+    struct psc_profile *profile = g_hash_table_lookup(rank->by_place, place);
+
+    if (profile)
+        return profile;
+    profile = g_new0(struct psc_profile, 1);
+    profile->site.place = place;
+    profile->site.function = psc_places_function(rank->places, place);
+    profile->slots = g_array_new(false, false, sizeof(guint));
+    g_ptr_array_add(rank->profiles, profile);
+    g_hash_table_insert(rank->by_place, (gpointer)place, profile);
+    return profile;
+}
+
+static void locate_slot(struct psc_rank *rank, guint index, struct psc_rank_slot *slot)
+{
+    const struct psc_slot *shared = &rank->segment->slots[index];
+    char call[sizeof shared->call + 1] = "";
+    struct psc_module module;
+
+    memcpy(call, shared->call, sizeof shared->call);
+    slot->caller = shared->caller;
+    slot->thread = shared->thread;
+    bool in_module = psc_segment_module(rank->segment, shared->module, &module);
+    slot->profile = profile_at(rank, psc_places_call(rank->places, in_module ? &module : NULL,
+                                                     slot->caller, psc_intern(*call ? call : "?")));
+    g_array_append_val(slot->profile->slots, index);
+}
+
+static int by_function(gconstpointer left, gconstpointer right)
+{
+    uintptr_t a = (uintptr_t)(*(struct psc_profile *const *)left)->site.function;
+    uintptr_t b = (uintptr_t)(*(struct psc_profile *const *)right)->site.function;
+
+    return (a > b) - (a < b);
+}
+
+static void locate_new_slots(struct psc_rank *rank)
+{
+    guint known = rank->profiles->len;
+    struct psc_rank_slot *slot;
+
+    for (guint index = 0; (slot = slot_at(rank, index)); index++)
+        if (!slot->profile && rank->segment->slots[index].ready)
+            locate_slot(rank, index, slot);
+    if (rank->profiles->len != known)
+        g_ptr_array_sort(rank->profiles, by_function);
+}
+
+static void add_blames(struct psc_profile *profile, const GArray *blames)
+{
+    if (!profile->blames)
+        profile->blames = g_array_new(false, false, sizeof(struct psc_blame));
+    for (guint i = 0; i < blames->len; i++)
+        psc_blames_add(profile->blames, g_array_index(blames, struct psc_blame, i));
+}
+
+/* Threads are at a site side by side, so it costs the rank what it costs the busiest of them. */
+static void scale_to_busiest(struct psc_metrics *metrics, const GArray *thread_seconds)
+{
+    double busiest = 0;
+    double all = metrics->value[PSC_METRIC_MPI_TIME];
+
+    for (guint i = 0; i < thread_seconds->len; i++)
+        busiest = fmax(busiest, g_array_index(thread_seconds, double, i));
+    for (int metric = 0; busiest < all && metric < PSC_METRIC_COUNT; metric++)
+        if (psc_metric_is_time(metric))
+            metrics->value[metric] *= busiest / all;
+}
+
+static void update_profile(struct psc_rank *rank, struct psc_profile *profile,
+                           GArray *thread_seconds)
+{
+    profile->site.metrics = (struct psc_metrics){0};
+    if (profile->blames)
+        g_array_set_size(profile->blames, 0);
+    g_array_set_size(thread_seconds, 0);
+    for (guint i = 0; i < profile->slots->len; i++) {
+        guint index = g_array_index(profile->slots, guint, i);
+        struct psc_rank_slot *slot = slot_at(rank, index);
+        struct psc_counters counters = psc_rank_counters(rank, index);
+        struct psc_metrics metrics = psc_tally_metrics(slot->tally, &counters);
+
+        psc_metrics_add(&profile->site.metrics, &metrics);
+        psc_sums_add(thread_seconds, MIN(slot->thread, PSC_MAX_THREAD_ROWS - 1),
+                     &metrics.value[PSC_METRIC_MPI_TIME], 1);
+        if (slot->tally)
+            add_blames(profile, slot->tally->blames);
+        if (counters.failed_polls != slot->failed_polls)
+            slot->last_poll = rank->now;
+        slot->failed_polls = counters.failed_polls;
+    }
+    scale_to_busiest(&profile->site.metrics, thread_seconds);
+}
+
+struct psc_observation psc_rank_observe(struct psc_rank *rank)
+{
+    g_autoptr(GArray) thread_seconds = g_array_new(false, true, sizeof(double));
+
+    locate_new_slots(rank);
+    for (guint i = 0; i < rank->profiles->len; i++)
+        update_profile(rank, rank->profiles->pdata[i], thread_seconds);
+    return (struct psc_observation){(double)MAX(rank->now - rank->started, 1) * 1e-9,
+                                    (struct psc_site **)rank->profiles->pdata, rank->profiles->len};
+}
+
+static void request_at(struct psc_rank *rank, const struct psc_profile *profile)
+{
+    unsigned requests = profile->site.requests;
+
+    if (profile->stack_samples >=
+        FIRST_STACKS + STACKS_PER_SECOND * profile->site.metrics.value[PSC_METRIC_MPI_TIME])
+        requests &= ~(unsigned)PSC_REQUEST_STACKS;
+    for (guint i = 0; i < profile->slots->len; i++) {
+        struct psc_slot *slot = &rank->segment->slots[g_array_index(profile->slots, guint, i)];
+        if (slot->requests != requests)
+            slot->requests = requests;
+    }
+}
+
+void psc_rank_request(struct psc_rank *rank)
+{
+    for (guint i = 0; i < rank->profiles->len; i++)
+        request_at(rank, rank->profiles->pdata[i]);
+}
+
+static void take_stack(struct psc_rank *rank, const struct psc_stack_buffer *buffer)
+{
+    const struct psc_rank_slot *slot = slot_at(rank, buffer->slot);
+
+    if (!slot || !slot->profile)
+        return;
+    struct psc_profile *profile = slot->profile;
+    if (!rank->stacks)
+        rank->stacks = psc_stacks_create(rank->segment, rank->places);
+    if (!profile->stacks)
+        profile->stacks = g_array_new(false, false, sizeof(struct psc_path));
+    struct psc_path path =
+        psc_stacks_callers(rank->stacks, &buffer->sample, profile->site.place, slot->caller);
+    path.ns = psc_ticks_to_seconds(rank->scale, buffer->ticks) * PSC_BILLION;
+    psc_paths_add(profile->stacks, &path);
+    profile->stack_samples++;
+    request_at(rank, profile);
+}
+
+void psc_rank_take_stacks(struct psc_rank *rank)
+{
+    for (int i = 0; i < PSC_STACK_BUFFERS; i++) {
+        struct psc_stack_buffer *buffer = &rank->segment->stacks[i];
+        if (buffer->state != PSC_STACK_FULL)
+            continue;
+        g_autofree struct psc_stack_buffer *copy = g_memdup2(buffer, sizeof *buffer);
+        take_stack(rank, copy);
+        buffer->state = PSC_STACK_FREE;
+    }
+}

@@ -1,0 +1,60 @@
+/* One rank, as its leaf sees it through the segment. */
+#ifndef PSC_AGENTS_LEAF_RANK_H
+#define PSC_AGENTS_LEAF_RANK_H
+
+#include "agents/leaf/places.h"
+#include "agents/leaf/profile.h"
+#include "agents/leaf/tally.h"
+#include "agents/leaf/ticks.h"
+#include "proto/join.h"
+
+/* A slot whose place is known. */
+struct psc_rank_slot {
+    struct psc_tally *tally;     /* NULL until a wait is logged for it */
+    struct psc_profile *profile; /* NULL until the monitor has filled it in */
+    uint64_t caller;
+    unsigned thread;
+    double failed_polls;
+    int64_t last_poll; /* when that count was last seen to grow */
+};
+
+struct psc_rank {
+    int number;
+    pid_t pid;
+    struct psc_segment *segment;
+    struct psc_tick_scale *scale;
+    struct psc_places *places;
+    struct psc_stacks *stacks; /* NULL until there is a sample */
+    int64_t started, now;      /* `now` stops when the rank ends */
+    bool ended, finalized;
+    uint64_t completed_calls;
+    int64_t last_completion;
+    GArray *slots;        /* struct psc_rank_slot */
+    GPtrArray *profiles;  /* those of one function next to each other */
+    GHashTable *by_place; /* the profiles again */
+};
+
+/* Owns the segment, and borrows the scale and the places. */
+struct psc_rank *psc_rank_create(const struct psc_join *join, struct psc_segment *segment,
+                                 struct psc_tick_scale *scale, struct psc_places *places);
+/* Accepts NULL. */
+void psc_rank_destroy(struct psc_rank *rank);
+
+/* Notes whether it has made progress, and whether it has ended. With `give_up`, it has. */
+void psc_rank_check(struct psc_rank *rank, int64_t now, bool give_up);
+
+/* NULL if the segment has no such slot. */
+struct psc_tally *psc_rank_tally(struct psc_rank *rank, size_t slot);
+
+struct psc_counters psc_rank_counters(const struct psc_rank *rank, size_t slot);
+
+/* Brings the profiles up to date. The result is valid until the next call. */
+struct psc_observation psc_rank_observe(struct psc_rank *rank);
+
+/* Passes the requests that the search has set on to the monitor. */
+void psc_rank_request(struct psc_rank *rank);
+
+/* Empties the stack buffers that the monitor has filled. */
+void psc_rank_take_stacks(struct psc_rank *rank);
+
+#endif

@@ -1,0 +1,51 @@
+/* The waits that were found at one slot, and the metrics that follow from them and its counters. */
+#ifndef PSC_AGENTS_LEAF_TALLY_H
+#define PSC_AGENTS_LEAF_TALLY_H
+
+#include "proto/metrics.h"
+#include "proto/segment.h"
+
+#include <glib.h>
+
+/* So many seconds of one kind of wait were spent on one late rank. */
+struct psc_blame {
+    enum psc_metric metric;
+    int rank; /* -1 for those that no longer fit the list */
+    double seconds;
+};
+
+/* Adds to an array of struct psc_blame, which stays short. */
+void psc_blames_add(GArray *blames, struct psc_blame blame);
+
+/* The calls of one stratum whose partners were looked up. */
+struct psc_examined {
+    double calls, seconds;
+    double explained[PSC_SIZE_GROUPS]; /* seconds that were a wait, or may have been */
+    struct psc_metrics found;          /* the waits, with WAITS, UNCLASSIFIED and WAIT_ERROR */
+};
+
+struct psc_tally {
+    struct psc_examined strata[2];
+    GArray *blames; /* struct psc_blame */
+};
+
+struct psc_tally *psc_tally_create(void);
+/* Accepts NULL. */
+void psc_tally_destroy(struct psc_tally *tally);
+
+/* A copy of a slot, in seconds. */
+struct psc_counters {
+    enum psc_family family;
+    double count, bytes, messages, message_bytes, failed_polls;
+    double seconds, poll_seconds, stratum_seconds[2];
+    double unfinished_seconds; /* of the call in progress; part of `seconds` */
+    bool has_sizes;
+    double size_counts[PSC_SIZE_CLASSES];
+    double size_seconds[PSC_SIZE_CLASSES];
+};
+
+/* `tally` may be NULL. */
+struct psc_metrics psc_tally_metrics(const struct psc_tally *tally,
+                                     const struct psc_counters *counters);
+
+#endif

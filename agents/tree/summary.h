@@ -1,0 +1,140 @@
+/* All that some ranks of one job have shown. Summaries add up exactly, in any order. */
+#ifndef PSC_AGENTS_TREE_SUMMARY_H
+#define PSC_AGENTS_TREE_SUMMARY_H
+
+#include "common/place.h"
+#include "common/rankset.h"
+#include "properties/property.h"
+#include "proto/segment.h"
+
+enum {
+    PSC_SEVERITY_BUCKETS = 24,
+    PSC_CAUSE_BUCKETS = 4,
+    PSC_PATH_FRAMES = 8,
+    PSC_MAX_THREAD_ROWS = 256, /* the last row stands for all further threads */
+    PSC_MAX_FINDINGS = 1 << 16,
+    PSC_MAX_CALL_SITES = 1 << 17,
+};
+
+#define PSC_MILLION 1e6
+#define PSC_BILLION 1e9
+
+/* Ranks whose severities, in millionths of the phase, fall into one bucket. */
+struct psc_merged_cluster {
+    struct psc_rankset *ranks; /* NULL if there are none */
+    double ns, severity_sum, severity_min, severity_max;
+};
+
+/* Late ranks that each caused a like share of some rank's wait. */
+struct psc_merged_cause {
+    struct psc_rankset *ranks; /* NULL if there are none */
+    double ns;
+};
+
+/* A call stack, or a single site, with the time that it accounts for. */
+struct psc_path {
+    struct psc_place frames[PSC_PATH_FRAMES];
+    size_t depth;
+    double ns;
+};
+
+struct psc_finding_key {
+    const struct psc_property *property;
+    enum psc_extent extent;
+    struct psc_place place;
+    bool refined;
+    int only_rank; /* -1 when ranks are merged */
+};
+
+struct psc_merged_finding {
+    struct psc_finding_key key;
+    double confidence_sum;       /* in millionths */
+    struct psc_metrics evidence; /* in psc_evidence_units */
+    struct psc_merged_cluster clusters[PSC_SEVERITY_BUCKETS];
+    struct psc_merged_cause causes[PSC_CAUSE_BUCKETS];
+    GArray *parts, *stacks; /* struct psc_path */
+};
+
+enum psc_thread_column {
+    PSC_THREAD_COUNT,
+    PSC_THREAD_BYTES,
+    PSC_THREAD_NS,
+    PSC_THREAD_COLUMNS,
+};
+
+struct psc_merged_call {
+    struct psc_place place;
+    double unclassified_ns, stack_samples;
+    GArray *threads; /* double: PSC_THREAD_COLUMNS for each thread */
+    GArray *sizes;   /* double: count and ns for each size class, or none */
+};
+
+enum psc_total {
+    PSC_TOTAL_PHASE_NS,
+    PSC_TOTAL_MPI_NS,
+    PSC_TOTAL_DROPPED_RECORDS,
+    PSC_TOTAL_UNCOUNTED_CALLS,
+    PSC_TOTAL_LEFT_OUT, /* findings and call sites beyond the limits */
+    PSC_TOTALS,
+};
+
+enum psc_ranks_kind {
+    PSC_RANKS_SEEN,
+    PSC_RANKS_FINAL,
+    PSC_RANKS_UNFINALIZED,
+    PSC_RANKS_LOST,
+    PSC_RANKS_KINDS,
+};
+
+enum psc_step_list {
+    PSC_STEP_CANDIDATES,
+    PSC_STEP_REQUESTS,
+    PSC_STEP_PROVEN,
+    PSC_STEP_LISTS,
+};
+
+struct psc_summary {
+    struct psc_rankset *ranks[PSC_RANKS_KINDS];
+    double totals[PSC_TOTALS];
+    double quiet_ns;      /* since any rank completed a call; infinite without ranks */
+    GHashTable *findings; /* a set of struct psc_merged_finding */
+    GHashTable *calls;    /* a set of struct psc_merged_call */
+    GPtrArray *steps;     /* PSC_STEP_LISTS for each step: sorted arrays of interned strings */
+};
+typedef struct psc_summary psc_summary;
+
+struct psc_summary *psc_summary_create(void);
+/* Accepts NULL. */
+void psc_summary_destroy(struct psc_summary *summary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(psc_summary, psc_summary_destroy)
+
+/* Each returns the entry to add to, which is new if need be; NULL, and counted, past the limit. */
+struct psc_merged_finding *psc_summary_finding(struct psc_summary *summary,
+                                               const struct psc_finding_key *key);
+struct psc_merged_call *psc_summary_call(struct psc_summary *summary,
+                                         const struct psc_place *place);
+
+void psc_summary_add_step_text(struct psc_summary *summary, size_t step, enum psc_step_list list,
+                               const char *text);
+
+/* How many whole units a metric's value is summed in: nanoseconds for a time. */
+double psc_evidence_units(enum psc_metric metric, double value);
+
+/* The bucket of a severity in percent, and of a late rank's share of a wait; -1 if too small. */
+int psc_severity_bucket(double severity);
+int psc_cause_bucket(double share);
+
+/* Each adds the numbers of `part`, and returns the set to add its ranks to. */
+struct psc_rankset *psc_cluster_add(struct psc_merged_cluster *cluster,
+                                    const struct psc_merged_cluster *part);
+struct psc_rankset *psc_cause_add(struct psc_merged_cause *cause, double ns);
+
+/* Adds to the equal path, if there is one. A full list loses its lightest. */
+void psc_paths_add(GArray *paths, const struct psc_path *path);
+/* Heaviest first. */
+void psc_paths_sort(GArray *paths);
+
+/* Adds `count` values to an array of doubles, from `first` on. */
+void psc_sums_add(GArray *sums, size_t first, const double *values, size_t count);
+
+#endif

@@ -1,0 +1,101 @@
+#include "agents/tree/summary_wire.h"
+
+#include <math.h>
+
+static struct psc_place read_place(const Psc__Place *message)
+{
+    return (struct psc_place){.call = psc_intern(message->call),
+                              .function = psc_intern(message->function),
+                              .file = psc_intern(message->file),
+                              .module = psc_intern(message->module),
+                              .offset = message->offset,
+                              .line = message->line};
+}
+
+static void add_ranks(struct psc_rankset *ranks, ProtobufCBinaryData encoded)
+{
+    psc_rankset_add_encoded(ranks, encoded.data, encoded.len);
+}
+
+static void add_paths(GArray *paths, Psc__Path *const *messages, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct psc_path path = {.depth = MIN(messages[i]->n_frames, PSC_PATH_FRAMES),
+                                .ns = messages[i]->ns};
+        for (size_t frame = 0; frame < path.depth; frame++)
+            path.frames[frame] = read_place(messages[i]->frames[frame]);
+        psc_paths_add(paths, &path);
+    }
+}
+
+static void add_finding(struct psc_summary *summary, const Psc__Finding *message)
+{
+    struct psc_finding_key key = {psc_property_find(message->key), message->extent,
+                                  read_place(message->place), message->refined, message->only_rank};
+    struct psc_merged_finding *finding = key.property && message->extent <= PSC_EXTENT_RUN
+                                             ? psc_summary_finding(summary, &key)
+                                             : NULL;
+
+    if (!finding)
+        return;
+    finding->confidence_sum += message->confidence_sum;
+    for (size_t i = 0; i < MIN(message->n_evidence, PSC_METRIC_COUNT); i++)
+        finding->evidence.value[i] += message->evidence[i];
+    for (size_t i = 0; i < message->n_clusters; i++) {
+        const Psc__Cluster *cluster = message->clusters[i];
+        struct psc_merged_cluster part = {NULL, cluster->ns, cluster->severity_sum,
+                                          cluster->severity_min, cluster->severity_max};
+        if (cluster->bucket < PSC_SEVERITY_BUCKETS)
+            add_ranks(psc_cluster_add(&finding->clusters[cluster->bucket], &part), cluster->ranks);
+    }
+    for (size_t i = 0; i < message->n_causes; i++) {
+        const Psc__Cause *cause = message->causes[i];
+        if (cause->bucket < PSC_CAUSE_BUCKETS)
+            add_ranks(psc_cause_add(&finding->causes[cause->bucket], cause->ns), cause->ranks);
+    }
+    add_paths(finding->parts, message->parts, message->n_parts);
+    add_paths(finding->stacks, message->stacks, message->n_stacks);
+}
+
+static void add_call(struct psc_summary *summary, const Psc__CallTotal *message)
+{
+    struct psc_place place = read_place(message->place);
+    struct psc_merged_call *call = psc_summary_call(summary, &place);
+    size_t rows = MIN(message->n_threads / PSC_THREAD_COLUMNS, PSC_MAX_THREAD_ROWS);
+
+    if (!call)
+        return;
+    call->unclassified_ns += message->unclassified_ns;
+    call->stack_samples += message->stack_samples;
+    psc_sums_add(call->threads, 0, message->threads, rows * PSC_THREAD_COLUMNS);
+    if (message->n_sizes == (size_t)2 * PSC_SIZE_CLASSES)
+        psc_sums_add(call->sizes, 0, message->sizes, message->n_sizes);
+}
+
+static void add_texts(struct psc_summary *summary, size_t step, enum psc_step_list list,
+                      char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        psc_summary_add_step_text(summary, step, list, psc_intern(texts[i]));
+}
+
+void psc_summary_add(struct psc_summary *summary, const Psc__Summary *message)
+{
+    add_ranks(summary->ranks[PSC_RANKS_SEEN], message->ranks);
+    add_ranks(summary->ranks[PSC_RANKS_FINAL], message->final_ranks);
+    add_ranks(summary->ranks[PSC_RANKS_UNFINALIZED], message->unfinalized_ranks);
+    add_ranks(summary->ranks[PSC_RANKS_LOST], message->lost_ranks);
+    for (size_t i = 0; i < MIN(message->n_totals, PSC_TOTALS); i++)
+        summary->totals[i] += message->totals[i];
+    summary->quiet_ns = fmin(summary->quiet_ns, message->quiet_ns);
+    for (size_t i = 0; i < message->n_findings; i++)
+        add_finding(summary, message->findings[i]);
+    for (size_t i = 0; i < message->n_calls; i++)
+        add_call(summary, message->calls[i]);
+    for (size_t i = 0; i < message->n_steps; i++) {
+        const Psc__Step *step = message->steps[i];
+        add_texts(summary, i, PSC_STEP_CANDIDATES, step->candidates, step->n_candidates);
+        add_texts(summary, i, PSC_STEP_REQUESTS, step->requests, step->n_requests);
+        add_texts(summary, i, PSC_STEP_PROVEN, step->proven, step->n_proven);
+    }
+}

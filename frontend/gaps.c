@@ -1,0 +1,118 @@
+#include "frontend/gaps.h"
+
+enum {
+    MAX_LIST_CHARACTERS = 60
+};
+
+/* Above this share of the time in MPI, the user should know that waits may have gone unseen. */
+static const double notable_unclassified_share = 0.2;
+
+static char *name_ranks(const struct psc_rankset *ranks)
+{
+    g_autofree char *list = psc_rankset_format(ranks);
+    int count = psc_rankset_count(ranks);
+
+    if (strlen(list) > MAX_LIST_CHARACTERS)
+        return g_strdup_printf("%d ranks", count);
+    return g_strdup_printf("%s %s", count == 1 ? "rank" : "ranks", list);
+}
+
+static void note_ranks(struct psc_report *report, const struct psc_rankset *ranks,
+                       const char *before, const char *after)
+{
+    if (psc_rankset_count(ranks) == 0)
+        return;
+    g_autofree char *names = name_ranks(ranks);
+    psc_report_note(report, "%s %s%s", before, names, after);
+    report->run.complete = false;
+}
+
+static void add_ranks(struct psc_report *report, const struct psc_summary *summary, int job_size,
+                      bool ended)
+{
+    g_autoptr(psc_rankset) unseen = psc_rankset_create();
+    g_autoptr(psc_rankset) lost = psc_rankset_create();
+    g_autoptr(psc_rankset) unfinished = psc_rankset_create();
+
+    psc_rankset_add_all(lost, summary->ranks[ended ? PSC_RANKS_SEEN : PSC_RANKS_LOST]);
+    psc_rankset_remove_all(lost, summary->ranks[PSC_RANKS_FINAL]);
+    if (ended) {
+        for (int rank = 0; rank < job_size; rank++)
+            psc_rankset_add(unseen, rank);
+        psc_rankset_remove_all(unseen, summary->ranks[PSC_RANKS_SEEN]);
+        psc_rankset_add_all(unfinished, summary->ranks[PSC_RANKS_UNFINALIZED]);
+        psc_rankset_remove_all(unfinished, lost);
+    }
+    note_ranks(report, unfinished, "MPI_Finalize was not completed on",
+               ": the figures cover the time until the end.");
+    note_ranks(report, lost, "The agent of", " was lost: the figures stop at its last word.");
+    note_ranks(report, unseen, "Nothing was heard of", ".");
+    psc_rankset_add_all(report->run.lost_ranks, lost);
+    psc_rankset_add_all(report->run.lost_ranks, unseen);
+    report->run.complete &= ended;
+}
+
+static double unclassified_ns(const struct psc_summary *summary)
+{
+    GHashTableIter iterator;
+    gpointer call;
+    double ns = 0;
+
+    g_hash_table_iter_init(&iterator, summary->calls);
+    while (g_hash_table_iter_next(&iterator, &call, NULL))
+        ns += ((const struct psc_merged_call *)call)->unclassified_ns;
+    return ns;
+}
+
+void psc_report_add_gaps(struct psc_report *report, const struct psc_summary *summary, int job_size,
+                         bool ended)
+{
+    const double *totals = summary->totals;
+    double unclassified = unclassified_ns(summary);
+
+    add_ranks(report, summary, job_size, ended);
+    if (totals[PSC_TOTAL_UNCOUNTED_CALLS] > 0)
+        psc_report_note(report,
+                        "%.0f calls were not counted: a rank can have %d call sites, taking each "
+                        "thread's apart.",
+                        totals[PSC_TOTAL_UNCOUNTED_CALLS], PSC_MAX_SLOTS);
+    if (totals[PSC_TOTAL_LEFT_OUT] > 0)
+        psc_report_note(report,
+                        "Some results were left out: a job can have %d findings and %d call sites.",
+                        PSC_MAX_FINDINGS, PSC_MAX_CALL_SITES);
+    if (totals[PSC_TOTAL_UNCOUNTED_CALLS] > 0 || totals[PSC_TOTAL_LEFT_OUT] > 0)
+        report->run.complete = false;
+    if (totals[PSC_TOTAL_DROPPED_RECORDS] > 0)
+        psc_report_note(report,
+                        "An agent fell behind, and missed %.0f records of waits. Counts and times "
+                        "are still exact.",
+                        totals[PSC_TOTAL_DROPPED_RECORDS]);
+    if (unclassified > notable_unclassified_share * totals[PSC_TOTAL_MPI_NS] &&
+        unclassified > 0.05 * totals[PSC_TOTAL_PHASE_NS])
+        psc_report_note(
+            report, "For %.0f%% of the time in MPI, a wait could be neither shown nor ruled out.",
+            100 * MIN(1, unclassified / totals[PSC_TOTAL_MPI_NS]));
+}
+
+static void note_place(struct psc_report *report, const struct psc_place *place)
+{
+    if (place->file || !place->module)
+        return;
+    g_autofree char *name = g_path_get_basename(place->module);
+    psc_report_note(report,
+                    "%s has no debug information: build it with -g, or install its debug symbols, "
+                    "to get files and lines.",
+                    name);
+}
+
+void psc_report_note_missing_lines(struct psc_report *report)
+{
+    for (guint i = 0; i < report->findings->len; i++) {
+        const struct psc_finding *finding = report->findings->pdata[i];
+        note_place(report, &finding->place);
+        for (guint part = 0; part < finding->parts->len; part++)
+            note_place(report, &g_array_index(finding->parts, struct psc_part, part).place);
+    }
+    if (report->mpi_calls->len > 0)
+        note_place(report, &((const struct psc_call_total *)report->mpi_calls->pdata[0])->place);
+}
