@@ -48,7 +48,8 @@ busy_loader() {
     use_mpi openmpi
     /usr/bin/python3 -c 'import mpi4py' || skip "mpi4py is not installed"
     unchanged "$MPIRUN" -n 2 /usr/bin/python3 "$PSC_SOURCE/$GUEST/ring.py"
-    holds '.run.complete and .run.ranks == 2 and all(.mpi_calls[]; .module | test("mpi4py|^MPI[.]"))'
+    holds '.run.complete and .run.ranks == 2 and all(.mpi_calls[] | select(.call != "MPI_Finalize");
+        .module | test("mpi4py"))' # its exit handler jumps to MPI_Finalize, leaving no trace
     holds 'def total(f): map(f) | add;
         .mpi_calls | group_by(.call) | INDEX(.[0].call) | map_values([total(.count), total(.bytes)])
         | [.MPI_Ssend, .MPI_Irecv, .MPI_Wait, .MPI_Allreduce, .MPI_Finalize]

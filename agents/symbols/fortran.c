@@ -177,9 +177,19 @@ static const struct statement *statement_at(const GArray *statements, uint32_t l
     return NULL;
 }
 
-static bool makes_call(const struct statement *statement, const char *opening)
+/* The line on which the statement makes the call, itself or through a macro; 0 if it does not. */
+static uint32_t line_making(const struct statement *statement, const char *call)
 {
-    return statement->call_line && strstr(statement->text->str, opening);
+    const char *text = statement->text->str;
+
+    for (const char *at = text; (at = strstr(at, call)); at++) {
+        char next = at[strlen(call)];
+        if (at - text >= 4 && strncmp(at - 4, "call", 4) == 0 && next == '(')
+            return statement->call_line ? statement->call_line : statement->first_line;
+        if (at > text && (at[-1] == '(' || at[-1] == ',') && (next == '(' || next == ','))
+            return statement->first_line;
+    }
+    return 0;
 }
 
 uint32_t psc_fortran_line_of_call(struct psc_fortran_sources *sources,
@@ -191,17 +201,18 @@ uint32_t psc_fortran_line_of_call(struct psc_fortran_sources *sources,
     if (!named)
         return place->line;
     g_autofree char *call = g_ascii_strdown(place->call, -1);
-    g_autofree char *opening = g_strconcat("call", call, "(", NULL);
-    if (makes_call(named, opening))
-        return named->call_line;
+    if (g_str_has_suffix(call, "_c"))
+        call[strlen(call) - 2] = '\0'; /* Fortran has one name for both sizes of count */
+    if (line_making(named, call))
+        return line_making(named, call);
 
     uint32_t line = place->line;
     unsigned candidates = 0;
     for (guint i = 0; i < statements->len; i++) {
         const struct statement *statement = &g_array_index(statements, struct statement, i);
 
-        if (statement->procedure == named->procedure && makes_call(statement, opening))
-            line = candidates++ ? 0 : statement->call_line;
+        if (statement->procedure == named->procedure && line_making(statement, call))
+            line = candidates++ ? 0 : line_making(statement, call);
     }
     return line;
 }

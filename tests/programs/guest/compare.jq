@@ -19,13 +19,13 @@ def totals:
 def per_thread:
     if $detail == "by_thread" then . + ((.threads // [])[] // {thread: 0}) else . end;
 
-# That the monitor wraps all that it should is a test of its own.
-INDEX($wrapped | split("\n")[]; .) as $is_wrapped
+# That the monitor wraps all that it should is a test of its own. It only watches what frees a handle.
+(INDEX($wrapped | split("\n")[]; .) | del(.MPI_Type_free, .MPI_Group_free)) as $is_wrapped
 | ([inputs | select($is_wrapped[.call])] | totals) as $said
 | $report[0].mpi_calls as $rows
 | ($rows | map(per_thread) | totals) as $reported
 | (select($said == {}) | "the ledgers are empty"),
-  ($rows | group_by([.job, .call, .file, .line, .module, .offset])[] | select(length > 1)
+  ($rows | group_by([.job, .call, .function, .file, .line, .module, .offset])[] | select(length > 1)
    | "\(length) rows for \(.[0] | key)"),
   (($said + $reported | keys[]) as $key
    | select($reported[$key] != ($said[$key] | .bytes //= $reported[$key].bytes))
