@@ -113,6 +113,13 @@ void psc_report_note_missing_lines(struct psc_report *report)
         for (guint part = 0; part < finding->parts->len; part++)
             note_place(report, &g_array_index(finding->parts, struct psc_part, part).place);
     }
-    if (report->mpi_calls->len > 0)
-        note_place(report, &((const struct psc_call_total *)report->mpi_calls->pdata[0])->place);
+    for (guint i = 0; report->findings->len == 0 && i < report->mpi_calls->len; i++) {
+        const struct psc_place *place =
+            &((struct psc_call_total *)report->mpi_calls->pdata[i])->place;
+        if (place->call && !g_str_has_prefix(place->call, "MPI_Init") &&
+            !g_str_equal(place->call, "MPI_Finalize")) {
+            note_place(report, place);
+            break;
+        }
+    }
 }
