@@ -6,6 +6,7 @@ frontend_libfrontend_a_SOURCES = \
 	frontend/inheritance.c frontend/inheritance.h \
 	frontend/keeper.c frontend/keeper.h \
 	frontend/launch.c frontend/launch.h \
+	frontend/launcher.c frontend/launcher.h \
 	frontend/linkage.c frontend/linkage.h \
 	frontend/options.c frontend/options.h \
 	frontend/outcome.c frontend/outcome.h \
@@ -17,6 +18,7 @@ frontend_libfrontend_a_SOURCES = \
 	frontend/gaps.c frontend/gaps.h \
 	frontend/job.c frontend/job.h \
 	frontend/plan.c frontend/plan.h \
+	frontend/reach.c frontend/reach.h \
 	frontend/registry.c frontend/registry.h \
 	frontend/results.c frontend/results.h \
 	frontend/root.c frontend/root.h \

@@ -6,6 +6,7 @@
 #include "frontend/outcome.h"
 #include "frontend/preload.h"
 #include "frontend/progress.h"
+#include "frontend/reach.h"
 #include "frontend/say.h"
 #include "frontend/status.h"
 #include "report/text.h"
@@ -129,6 +130,9 @@ static int diagnose(struct psc_options *options, const struct psc_inheritance *i
     }
     for (guint i = 0; i < options->notes->len; i++)
         psc_say("%s", (const char *)options->notes->pdata[i]);
+    g_auto(GStrv) environment = g_get_environ();
+    struct psc_reach reach = psc_reach_of(options->line, environment);
+    options->root.other_hosts |= reach.other_hosts && !options->force_localhost;
     options->root.agent_path = agent;
     g_autoptr(psc_launch) launch = psc_launch_create(base);
     return measure(&(struct run){options, inheritance, monitor, base, launch});

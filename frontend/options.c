@@ -19,6 +19,7 @@ enum flag {
     NRPROPS,
     NPROPS,
     TIME_LIMIT,
+    HANG_TIME,
     EXPLAIN,
     APPRUN,
     MPINUMPROCS,
@@ -26,6 +27,7 @@ enum flag {
     MAXCLUSTER,
     MAXFAN,
     DONTCLUSTER,
+    MULTI_HOST,
     FORCE_LOCALHOST,
     SHOW_VERSION,
     HELP,
@@ -44,6 +46,7 @@ static const struct {
     [NRPROPS] = {"--nrprops", "N", "Findings in the summary (as many as fit a screen)"},
     [NPROPS] = {"--nprops", "N", NULL},
     [TIME_LIMIT] = {"--time-limit", "SECONDS", "End the run after this time, and report"},
+    [HANG_TIME] = {"--hang-time", "SECONDS", "Report a hang after this long a standstill (60)"},
     [EXPLAIN] = {"--explain", NULL, "Print each step of the search"},
     [APPRUN] = {"--apprun", "COMMAND", "Run this program under the mpirun of its MPI"},
     [MPINUMPROCS] = {"--mpinumprocs", "N", "Ranks for --apprun (1)"},
@@ -51,6 +54,7 @@ static const struct {
     [MAXCLUSTER] = {"--maxcluster", "N", "Ranks per leaf agent (all of a host's)"},
     [MAXFAN] = {"--maxfan", "N", "Children per high-level agent (16)"},
     [DONTCLUSTER] = {"--dontcluster", NULL, "Do not merge the findings of different ranks"},
+    [MULTI_HOST] = {"--multi-host", NULL, "Expect ranks on other hosts (if a host list is seen)"},
     [FORCE_LOCALHOST] = {"--force-localhost", NULL, "Open no network port"},
     [SHOW_VERSION] = {"--version", NULL, "Show the version"},
     [HELP] = {"--help", NULL, "Show this help"},
@@ -197,6 +201,8 @@ static bool check_combination(char *const *values, bool has_line, GError **error
         return psc_fail(error, "--mpinumprocs goes with --apprun; a launch line has its own count");
     if (values[PEDANTIC] && values[THRESHOLD])
         return psc_fail(error, "give --pedantic or --threshold, not both");
+    if (values[MULTI_HOST] && values[FORCE_LOCALHOST])
+        return psc_fail(error, "give --multi-host or --force-localhost, not both");
     return true;
 }
 
@@ -219,25 +225,38 @@ static bool read_counts(char *const *values, struct psc_options *options, GError
     return true;
 }
 
+static bool read_times(char *const *values, struct psc_options *options, GError **error)
+{
+    double *hang_seconds = &options->root.hang_seconds;
+
+    if (!psc_read_seconds(flags[TIME_LIMIT].option, values[TIME_LIMIT], &options->time_limit,
+                          error))
+        return false;
+    *hang_seconds = DEFAULT_HANG_SECONDS;
+    if (options->time_limit > 0)
+        *hang_seconds = MIN(*hang_seconds, options->time_limit / 2);
+    return psc_read_seconds(flags[HANG_TIME].option, values[HANG_TIME], hang_seconds, error);
+}
+
 static bool read_values(char *const *values, struct psc_options *options, GError **error)
 {
     options->apprun = g_strdup(values[APPRUN]);
     options->propfile = g_strdup(values[PROPFILE]);
     options->strategy = "all";
     options->ranks = 1;
+    options->force_localhost = values[FORCE_LOCALHOST] != NULL;
     options->root = (struct psc_root_settings){
         .threshold = values[PEDANTIC] ? 0 : DEFAULT_THRESHOLD,
         .max_fan = DEFAULT_MAX_FAN,
         .cluster = !values[DONTCLUSTER],
-        .hang_seconds = DEFAULT_HANG_SECONDS,
+        .other_hosts = values[MULTI_HOST] != NULL,
         .explain = values[EXPLAIN] != NULL,
     };
     return psc_read_strategy(values[STRATEGY], &options->strategy, error) &&
            read_counts(values, options, error) &&
            psc_read_percent(flags[THRESHOLD].option, values[THRESHOLD], &options->root.threshold,
                             error) &&
-           psc_read_seconds(flags[TIME_LIMIT].option, values[TIME_LIMIT], &options->time_limit,
-                            error);
+           read_times(values, options, error);
 }
 
 struct psc_options *psc_options_parse(char *const *arguments, GError **error)

@@ -12,9 +12,10 @@ struct psc_options {
     int threads;    /* 0 leaves OMP_NUM_THREADS alone */
     char *propfile; /* NULL for a default name */
     const char *strategy;
-    int max_findings;              /* in the summary; 0 for one screen */
-    double time_limit;             /* seconds; 0 for none */
-    struct psc_root_settings root; /* all but agent_path */
+    int max_findings;  /* in the summary; 0 for one screen */
+    double time_limit; /* seconds; 0 for none */
+    bool force_localhost;
+    struct psc_root_settings root; /* all but agent_path; other_hosts only if it was asked for */
     GPtrArray *notes;              /* of strings, one for each ignored option */
 };
 typedef struct psc_options psc_options;

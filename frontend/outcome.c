@@ -61,7 +61,8 @@ static bool is_static_program(const char *word)
     return linkage->is_static;
 }
 
-static void explain_no_ranks(struct psc_report *report, char *const *line)
+/* Returns whether the cause is certain. */
+static bool explain_no_ranks(struct psc_report *report, char *const *line)
 {
     bool explained = false;
 
@@ -76,8 +77,17 @@ static void explain_no_ranks(struct psc_report *report, char *const *line)
     }
     if (!explained)
         psc_report_note(report, "No process called MPI_Init under the monitor, so nothing was "
-                                "measured. An MPI program must be dynamically linked, run on this "
-                                "host and keep its environment.");
+                                "measured. An MPI program must be dynamically linked and keep "
+                                "its environment.");
+    return explained;
+}
+
+static void suggest_other_hosts(struct psc_report *report, const struct psc_options *options)
+{
+    if (options->force_localhost)
+        psc_report_note(report, "Ranks on other hosts are not seen under --force-localhost.");
+    else if (!options->root.other_hosts)
+        psc_report_note(report, "If ranks ran on other hosts, add --multi-host to see them.");
 }
 
 void psc_outcome_end(struct psc_report *report, const struct psc_options *options,
@@ -94,8 +104,9 @@ void psc_outcome_end(struct psc_report *report, const struct psc_options *option
         run->complete = false;
         psc_report_note(report, "%s", abnormal_end);
     }
-    if (run->ranks == 0)
-        explain_no_ranks(report, options->line);
+    if (run->ranks == 0 ? !explain_no_ranks(report, options->line)
+                        : psc_rankset_count(run->lost_ranks) > 0)
+        suggest_other_hosts(report, options);
     if (options->apprun && options->ranks > 1 && run->ranks == 1 && run->jobs == options->ranks)
         psc_report_note(report,
                         "The program ran as %d separate jobs of one rank, as it does under the "
