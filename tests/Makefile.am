@@ -8,4 +8,4 @@ check-local: check-TESTS
 	$(if $(END_TO_END),$(AM_TESTS_ENVIRONMENT) bats --timing --print-output-on-failure \
 		$(END_TO_END:%=$(srcdir)/tests/%.bats))
 
-EXTRA_DIST += bootstrap $(wildcard $(addprefix $(srcdir)/tests/,*.bats *.bash programs reports))
+EXTRA_DIST += bootstrap $(wildcard $(addprefix $(srcdir)/tests/,*.bats *.bash programs reports testbeds))
