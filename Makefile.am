@@ -18,7 +18,7 @@ dist_man_MANS =
 dist_pkgdata_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE docs
+EXTRA_DIST = LICENSE README.md docs
 TESTS =
 
 include common/Makefile.am
@@ -31,4 +31,6 @@ include agents/Makefile.am
 include frontend/Makefile.am
 include examples/Makefile.am
 include bench/Makefile.am
+include bench/scale.am
 include tests/Makefile.am
+include tests/fuzz/Makefile.am
