@@ -19,6 +19,7 @@ lib_psc_libpsc_monitor_so_SOURCES = \
 	monitor/core/process.c monitor/core/process.h \
 	monitor/core/ring.c monitor/core/ring.h \
 	monitor/core/snapshot.c monitor/core/snapshot.h \
+	monitor/core/spin.c monitor/core/spin.h \
 	monitor/core/thread.c monitor/core/thread.h \
 	monitor/core/weak.c monitor/core/weak.h \
 	monitor/mpi/abi.h monitor/mpi/args.h \
@@ -69,3 +70,10 @@ monitor/mpi/calls-wrappers.c monitor/mpi/calls-fortran.c monitor/mpi/calls-check
 BUILT_SOURCES += monitor/mpi/calls-check.h
 CLEANFILES += monitor/mpi/calls-wrappers.c monitor/mpi/calls-fortran.c monitor/mpi/calls-check.h
 EXTRA_DIST += monitor/mpi/wrappers.awk monitor/mpi/calls.txt
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/map
+TESTS += tests/unit/map
+tests_unit_map_SOURCES = tests/unit/map.c monitor/core/guest.c monitor/core/map.c
+tests_unit_map_LDADD = $(GLIB_LIBS) $(CMOCKA_LIBS)
+endif

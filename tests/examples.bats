@@ -30,8 +30,8 @@ found() {
     local source=examples/$1 count=$2 key=$3 call=$4 ranks=$5 late=$6 cost seconds
     cost=$(cost_of "$key")
     seconds="near(log(\$ranks) | map($cost) | mean)"
-    # Around calls of some 300 ns, the log also counts its clock and the wrapper.
-    [[ $key != SmallMessages ]] || seconds="(. > 0.6 * (log(\$ranks) | map($cost) | mean)
+    # Around calls this short, the log also counts its clock, the language binding and the wrapper.
+    [[ $key != SmallMessages && $key != MpiIo ]] || seconds="(. > 0.6 * (log(\$ranks) | map($cost) | mean)
         and . < 1.05 * (log(\$ranks) | map(.call) | mean))"
 
     measure_when "map(select(.rank | IN(${ranks}[]))) | all($cost > 0.1 * .elapsed)" \

@@ -27,11 +27,6 @@ struct psc_callee {
     const char *name;
 };
 
-/* Polls that fail this often in a row, with no other call between them, are a loop. */
-enum {
-    PSC_SPIN_STREAK = 8
-};
-
 bool psc_call_is_nested(struct psc_thread *thread, const struct psc_call *call);
 void psc_call_log_partners(const struct psc_call *call);
 void psc_call_serve_requests(const struct psc_call *call);
@@ -121,13 +116,8 @@ void psc_call_add_partner(struct psc_call *call, enum psc_partner partner, uint6
 
 static inline void psc_call_count_failed_poll(const struct psc_call *call)
 {
-    struct psc_thread *thread = call->thread;
-    uint64_t gap = call->enter - thread->poll_ended;
+    uint64_t gap = psc_spin_bridge(&call->thread->spin, call->enter, call->exit);
 
-    thread->poll_gap = gap;
-    if (thread->poll_streak++ < PSC_SPIN_STREAK || gap > psc_process.spin_ticks)
-        gap = 0;
-    thread->poll_ended = call->exit;
     call->slot->failed_polls++;
     call->slot->ticks += gap;
     call->slot->poll_ticks += call->exit - call->enter + gap;
@@ -140,7 +130,7 @@ static inline void psc_call_finish(struct psc_call *call, bool failed_poll)
     if (failed_poll) {
         psc_call_count_failed_poll(call);
     } else {
-        call->thread->poll_streak = 0;
+        call->thread->spin.streak = 0;
         call->thread->watch->completed_calls++;
         slot->messages += call->messages;
         slot->message_bytes += call->message_bytes;

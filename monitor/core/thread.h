@@ -3,6 +3,7 @@
 #define PSC_MONITOR_CORE_THREAD_H
 
 #include "monitor/core/map.h"
+#include "monitor/core/spin.h"
 #include "proto/segment.h"
 
 struct psc_call;
@@ -13,9 +14,7 @@ struct psc_thread {
     struct psc_slot *slot; /* of that call */
     struct psc_map slots;
     struct psc_watch *watch;
-    uint64_t poll_ended; /* when the last failed poll returned */
-    uint64_t poll_streak;
-    uint64_t poll_gap; /* before that poll */
+    struct psc_spin spin;
     void *scratch;
     size_t scratch_size;
     uint64_t status[4]; /* for a call that ignores its own */

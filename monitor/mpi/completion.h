@@ -40,7 +40,7 @@ static inline void psc_before_completion(const struct psc_call *call, struct psc
     args->claims = claims;
     if (call->family != PSC_FAMILY_POLL ||
         PSC_UNLIKELY(call->slot->count % PSC_POLLS_PER_ANNOUNCEMENT == 1 ||
-                     call->thread->poll_gap > psc_process.long_ticks))
+                     call->thread->spin.gap > psc_process.long_ticks))
         psc_claims_announce(call->thread->watch, claims, args->n);
     if (args->many_statuses && args->statuses == psc_mpi.abi.statuses_ignore)
         args->statuses = claims + count;

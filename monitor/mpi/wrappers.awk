@@ -154,7 +154,7 @@ function fortran(name, count, parameter, wide, hot,    i, endings, ending, entry
         print "PSC_FORTRAN_FORWARDER(forward_" count ", (" words(count) "), " words(count, "psc_word ") ")"
     forwarded[count] = 1
     name = tolower(wide ? substr(name, 1, length(name) - 2) : name)
-    endings = wide ? "_f08_large_ _f08ts_large_" : "_ _f08_ _f08ts_"
+    endings = wide ? "_f08_large_ _f08ts_large_" : "_ __ _f08_ _f08ts_"
     if (name ~ /^mpi_win_allocate/ && !wide)
         endings = endings " _cptr_"
     for (i = split(endings, ending); i > 0; i--) {
