@@ -48,3 +48,14 @@ AGENT_SYSTEM_LIBS = $(SYMBOLS_LIBS) $(GLIB_LIBS) $(EVENT_LIBS) $(PROTOBUF_LIBS) 
 private_PROGRAMS += lib/psc/psc_agent
 lib_psc_psc_agent_SOURCES = agents/host.c agents/main.c agents/relay.c
 lib_psc_psc_agent_LDADD = $(AGENT_LIBS) $(AGENT_SYSTEM_LIBS)
+
+if HAVE_CMOCKA
+agent_tests = tests/unit/gathering tests/unit/matcher tests/unit/skew
+AGENT_TEST_LIBS = $(AGENT_LIBS) $(AGENT_SYSTEM_LIBS) $(CMOCKA_LIBS)
+check_PROGRAMS += $(agent_tests)
+TESTS += $(agent_tests)
+tests_unit_gathering_LDADD = $(AGENT_TEST_LIBS)
+tests_unit_matcher_LDADD = $(AGENT_TEST_LIBS)
+tests_unit_skew_LDADD = $(AGENT_TEST_LIBS)
+endif
+EXTRA_DIST += tests/unit/unit.h
