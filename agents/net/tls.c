@@ -79,6 +79,9 @@ static struct bufferevent *wrap(struct event_base *base, const struct psc_contac
         close(fd);
         return NULL;
     }
+    /* A server that verifies its peers takes a pre-shared key only within a named context. */
+    if (state == BUFFEREVENT_SSL_ACCEPTING)
+        SSL_set_session_id_context(connection, (const unsigned char *)identity, sizeof identity);
     SSL_set_ex_data(connection, secret_index, derive_secret(contact, name));
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     return bufferevent_openssl_socket_new(base, fd, connection, state,
