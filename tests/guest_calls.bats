@@ -38,8 +38,13 @@ objects() { runs_modes "$1" 2 objects.c communicators windows files immediate_co
 
 @test "MPICH: large-count one-sided and file calls" { FLAGS=-DLARGE objects mpich; }
 
-@test "Open MPI: errors and errno come back unchanged" { runs_modes openmpi 2 errors.c errno errors; }
-@test "MPICH: errors and errno come back unchanged" { runs_modes mpich 2 errors.c errno errors; }
+errors() {
+    runs_modes "$1" 2 errors.c errno errors
+    diff bare/errors.0 errors.0
+    diff bare/errors.1 errors.1
+}
+@test "Open MPI: errors and errno come back unchanged" { errors openmpi; }
+@test "MPICH: errors and errno come back unchanged" { errors mpich; }
 
 threads() { FLAGS=-DTHREAD_LEVEL=MPI_THREAD_MULTIPLE runs_modes "$1" 2 threads.c "$2"; }
 

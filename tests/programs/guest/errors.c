@@ -2,6 +2,7 @@
 #include "tests/programs/guest/ledger.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 #define WORLD MPI_COMM_WORLD
 #define SELF MPI_COMM_SELF
@@ -13,6 +14,9 @@ enum {
 static int out[ROOM], in[ROOM];
 static int errors_raised;
 
+/* Too long for standard output, which a launcher passes on in pieces that cut lines. */
+static FILE *transcript;
+
 /* A call that was refused moved nothing. */
 #define REFUSED(call, ...) show_error(ENTERED(0, call, __VA_ARGS__), __LINE__)
 
@@ -22,7 +26,7 @@ static void show_error(int error, int line)
 
     CHECK(error != MPI_SUCCESS);
     MPI_Error_class(error, &error_class);
-    say("line %d: class %d, %d errors raised", line, error_class, errors_raised);
+    fprintf(transcript, "line %d: class %d, %d errors raised\n", line, error_class, errors_raised);
 }
 
 static void bad_messages(void)
@@ -134,9 +138,12 @@ static void errors(void)
 {
     MPI_Errhandler counting;
 
+    transcript = fopen(rank == 0 ? "errors.0" : "errors.1", "w");
+    CHECK(transcript != NULL);
     fail_under(MPI_ERRORS_RETURN);
     MPI_Comm_create_errhandler(count_error, &counting);
     fail_under(counting);
+    CHECK(errors_raised > 0 && fclose(transcript) == 0);
 }
 
 static int set_errno(MPI_Comm comm, int key, void *value, void *state)
