@@ -1,8 +1,12 @@
 noinst_LIBRARIES += frontend/libfrontend.a
 frontend_libfrontend_a_SOURCES = \
+	frontend/allocation.c frontend/allocation.h \
+	frontend/alarm.c frontend/alarm.h \
 	frontend/apprun.c frontend/apprun.h \
+	frontend/checkpoint.c frontend/checkpoint.h \
 	frontend/command.c frontend/command.h \
 	frontend/destination.c frontend/destination.h \
+	frontend/fork_agent.c frontend/fork_agent.h \
 	frontend/inheritance.c frontend/inheritance.h \
 	frontend/keeper.c frontend/keeper.h \
 	frontend/launch.c frontend/launch.h \
@@ -10,6 +14,7 @@ frontend_libfrontend_a_SOURCES = \
 	frontend/linkage.c frontend/linkage.h \
 	frontend/options.c frontend/options.h \
 	frontend/outcome.c frontend/outcome.h \
+	frontend/passage.c frontend/passage.h \
 	frontend/preload.c frontend/preload.h \
 	frontend/processes.c frontend/processes.h \
 	frontend/progress.c frontend/progress.h \
@@ -23,6 +28,7 @@ frontend_libfrontend_a_SOURCES = \
 	frontend/results.c frontend/results.h \
 	frontend/root.c frontend/root.h \
 	frontend/say.c frontend/say.h \
+	frontend/srun_export.c frontend/srun_export.h \
 	frontend/status.h \
 	frontend/statusline.c frontend/statusline.h \
 	frontend/unsupported.c frontend/unsupported.h \
@@ -33,6 +39,11 @@ bin_psc_frontend_SOURCES = frontend/main.c
 bin_psc_frontend_LDADD = frontend/libfrontend.a agents/libagents.a strategies/libstrategies.a \
 	report/libreport.a properties/libproperties.a proto/libproto.a common/libcommon.a \
 	$(GLIB_LIBS) $(EVENT_LIBS) $(PROTOBUF_LIBS) $(XML_LIBS) $(DW_LIBS) -lm
+
+slurmdir = $(privatedir)/slurm
+slurm_PROGRAMS = lib/psc/slurm/srun
+lib_psc_slurm_srun_SOURCES = frontend/srun.c
+lib_psc_slurm_srun_LDADD = frontend/libfrontend.a report/libreport.a common/libcommon.a $(GLIB_LIBS) -lm
 
 dist_man_MANS += frontend/psc_frontend.1
 

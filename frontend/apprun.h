@@ -2,10 +2,11 @@
 #ifndef PSC_FRONTEND_APPRUN_H
 #define PSC_FRONTEND_APPRUN_H
 
-#include <glib.h>
+#include "frontend/options.h"
 
-/* "LAUNCHER -n RANKS WORDS...", with the launcher of the MPI that the program is linked to. The
- * text is split as by a shell, with nothing expanded. The caller frees the words. */
-char **psc_apprun_line(const char *text, int ranks, GError **error);
+/* Sets options->line to "LAUNCHER -n RANKS WORDS...", with the launcher of the MPI that the program
+ * is linked to. The text is split as by a shell, with nothing expanded. In a Slurm job that is srun
+ * where it can be, and the job gives the counts that options lacks. */
+bool psc_apprun_resolve(struct psc_options *options, GError **error);
 
 #endif

@@ -104,27 +104,36 @@ static char *claim_default_name(const char *folder, const char *strategy, GError
     }
 }
 
-static char *save_in_folder(const struct psc_report *report, const char *folder)
+static char *save_in_folder(const struct psc_report *report, const char *folder, GError **error)
 {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *path = claim_default_name(folder, report->run.strategy, &error);
+    g_autofree char *path = claim_default_name(folder, report->run.strategy, error);
 
-    if (path && psc_report_save(report, path, &error))
+    if (path && psc_report_save(report, path, error))
         return g_steal_pointer(&path);
     if (path)
         unlink(path);
-    psc_say("%s", error->message);
     return NULL;
+}
+
+char *psc_destination_try(const struct psc_report *report, const char *propfile, GError **error)
+{
+    if (!propfile)
+        return save_in_folder(report, "", error);
+    return psc_report_save(report, propfile, error) ? g_strdup(propfile) : NULL;
 }
 
 char *psc_destination_save(const struct psc_report *report, const char *propfile)
 {
+    const char *fallbacks[] = {"", g_get_tmp_dir()};
     g_autoptr(GError) error = NULL;
+    char *path = psc_destination_try(report, propfile, &error);
 
-    if (propfile && psc_report_save(report, propfile, &error))
-        return g_strdup(propfile);
-    if (error)
+    for (size_t next = propfile ? 0 : 1; !path; next++) {
         psc_say("%s", error->message);
-    char *path = save_in_folder(report, "");
-    return path ? path : save_in_folder(report, g_get_tmp_dir());
+        g_clear_error(&error);
+        if (next == G_N_ELEMENTS(fallbacks))
+            break;
+        path = save_in_folder(report, fallbacks[next], &error);
+    }
+    return path;
 }

@@ -87,3 +87,25 @@ void psc_inheritance_restore(const struct psc_inheritance *inheritance)
         signal(number, sigismember(&inheritance->ignored, number) == 1 ? SIG_IGN : SIG_DFL);
     sigprocmask(SIG_SETMASK, &inheritance->blocked, NULL);
 }
+
+pid_t psc_fork_unsignalled(void)
+{
+    sigset_t all;
+    sigset_t before;
+
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    pid_t child = fork();
+    if (child != 0)
+        sigprocmask(SIG_SETMASK, &before, NULL);
+    return child;
+}
+
+void psc_close_descriptors_except(int kept)
+{
+    g_autoptr(GArray) descriptors = psc_list_descriptors();
+
+    for (guint i = 0; i < descriptors->len; i++)
+        if (g_array_index(descriptors, int, i) != kept)
+            close(g_array_index(descriptors, int, i));
+}

@@ -24,4 +24,11 @@ void psc_inheritance_restore(const struct psc_inheritance *inheritance);
 /* The open descriptors of this process, as ints. */
 GArray *psc_list_descriptors(void);
 
+/* fork, for a child that keeps every signal blocked: the handlers are the frontend's. */
+pid_t psc_fork_unsignalled(void);
+
+/* Call in a child that does not exec. The frontend's sockets have to close when the frontend dies.
+ */
+void psc_close_descriptors_except(int kept);
+
 #endif

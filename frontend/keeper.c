@@ -234,16 +234,6 @@ static int start_head(struct keeper *keeper)
     return failure;
 }
 
-/* The frontend's sockets have to close when the frontend dies. */
-static void close_descriptors_except(int kept)
-{
-    g_autoptr(GArray) descriptors = psc_list_descriptors();
-
-    for (guint i = 0; i < descriptors->len; i++)
-        if (g_array_index(descriptors, int, i) != kept)
-            close(g_array_index(descriptors, int, i));
-}
-
 /* Under the frontend's name, `pkill psc_frontend` would look like a signal to the group. */
 static void take_own_name(void)
 {
@@ -263,7 +253,7 @@ G_GNUC_NORETURN static void become_keeper(const struct psc_line *line, int endin
     take_own_name();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     keeper.ending.start_error = start_head(&keeper);
-    close_descriptors_except(ending_descriptor);
+    psc_close_descriptors_except(ending_descriptor);
     if (!keeper.ending.start_error)
         watch_line(&keeper);
     keeper.ending.wall_seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
@@ -272,15 +262,10 @@ G_GNUC_NORETURN static void become_keeper(const struct psc_line *line, int endin
 
 pid_t psc_keeper_start(const struct psc_line *line, int ending_descriptor)
 {
-    sigset_t all;
-    sigset_t before;
+    pid_t keeper = psc_fork_unsignalled();
 
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, &before);
-    pid_t keeper = fork();
     if (keeper == 0)
         become_keeper(line, ending_descriptor);
-    sigprocmask(SIG_SETMASK, &before, NULL);
     return keeper;
 }
 

@@ -1,18 +1,20 @@
 /* psc_frontend: runs a launch line under the monitor, and reports what the agents found. */
 #include "frontend/apprun.h"
+#include "frontend/checkpoint.h"
 #include "frontend/command.h"
 #include "frontend/destination.h"
 #include "frontend/launch.h"
 #include "frontend/outcome.h"
+#include "frontend/passage.h"
 #include "frontend/preload.h"
 #include "frontend/progress.h"
-#include "frontend/reach.h"
 #include "frontend/say.h"
 #include "frontend/status.h"
 #include "report/text.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 typedef struct event_base event_base;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(event_base, event_base_free)
@@ -22,6 +24,7 @@ struct run {
     const struct psc_options *options;
     const struct psc_inheritance *inheritance;
     const char *monitor;
+    struct psc_reach reach;
     struct event_base *base;
     struct psc_launch *launch;
 };
@@ -32,9 +35,10 @@ static int refuse(const GError *error)
     return psc_command_status(error);
 }
 
-static char **create_environment(const struct run *run, const struct psc_root *root)
+static char **create_environment(const struct run *run, const struct psc_root *root,
+                                 char **arguments)
 {
-    char **environment = psc_preload_environment(run->monitor, g_get_environ());
+    char **environment = psc_passage_prepare(run->monitor, &run->reach, arguments, g_get_environ());
 
     if (run->options->threads) {
         g_autofree char *count = g_strdup_printf("%d", run->options->threads);
@@ -45,9 +49,10 @@ static char **create_environment(const struct run *run, const struct psc_root *r
 
 static struct psc_ending run_line(const struct run *run, const struct psc_root *root)
 {
-    g_auto(GStrv) environment = create_environment(run, root);
+    g_auto(GStrv) arguments = g_strdupv(run->options->line);
+    g_auto(GStrv) environment = create_environment(run, root, arguments);
     const struct psc_line line = {
-        .arguments = run->options->line,
+        .arguments = arguments,
         .environment = environment,
         .inheritance = run->inheritance,
         .time_limit = run->options->time_limit,
@@ -60,16 +65,18 @@ static struct psc_ending run_line(const struct run *run, const struct psc_root *
 }
 
 /* Saves first: standard error may be a pipe that nobody reads. */
-static bool deliver(struct psc_report *report, const struct psc_options *options)
+static bool deliver(struct psc_report *report, const struct psc_options *options,
+                    const char *checkpoint)
 {
-    g_autofree char *path = psc_destination_save(report, options->propfile);
+    const char *intended = checkpoint ? checkpoint : options->propfile;
+    g_autofree char *path = psc_destination_save(report, intended);
 
     report->path = psc_intern(path);
     fputc('\n', stderr); /* the program may have left a line unfinished */
     psc_report_print_summary(report, stderr, options->max_findings);
     if (!path)
         psc_say("the report could not be saved anywhere");
-    else if (options->propfile && !g_str_equal(path, options->propfile))
+    else if (intended && !g_str_equal(path, intended))
         psc_say("report saved instead to %s", path);
     else
         psc_say("report saved to %s", path);
@@ -86,30 +93,29 @@ static int measure(const struct run *run)
     if (!root)
         return refuse(error);
     psc_outcome_begin(report, options);
+    struct psc_checkpoints *checkpoints =
+        psc_checkpoints_start(run->base, root, report, options->propfile);
     struct psc_ending ending = run_line(run, root);
+    psc_root_finish(root);
+    g_autofree char *checkpoint = psc_checkpoints_stop(checkpoints);
     if (ending.start_error) {
         psc_root_destroy(root);
         psc_command_fail(&error, options->line[0], ending.start_error);
         return refuse(error);
     }
-    psc_root_finish(root);
     psc_root_fill_report(root, report);
     psc_root_destroy(root);
     psc_outcome_end(report, options, &ending);
 
     int status = psc_outcome_status(&ending);
-    return deliver(report, options) || status ? status : PSC_STATUS_TOOL_FAILED;
+    return deliver(report, options, checkpoint) || status ? status : PSC_STATUS_TOOL_FAILED;
 }
 
 /* Leaves a launch line in options, whichever form was typed. */
 static bool prepare_line(struct psc_options *options, GError **error)
 {
-    if (options->apprun) {
-        options->line = psc_apprun_line(options->apprun, options->ranks, error);
-        if (!options->line)
-            return false;
-    }
-    return psc_command_check(options->line[0], error) &&
+    return (!options->apprun || psc_apprun_resolve(options, error)) &&
+           psc_command_check(options->line[0], error) &&
            psc_destination_check(options->propfile, options->line, error);
 }
 
@@ -130,12 +136,13 @@ static int diagnose(struct psc_options *options, const struct psc_inheritance *i
     }
     for (guint i = 0; i < options->notes->len; i++)
         psc_say("%s", (const char *)options->notes->pdata[i]);
-    g_auto(GStrv) environment = g_get_environ();
-    struct psc_reach reach = psc_reach_of(options->line, environment);
-    options->root.other_hosts |= reach.other_hosts && !options->force_localhost;
+    struct psc_reach reach = psc_reach_of(options->line, environ);
+    reach.other_hosts =
+        (reach.other_hosts || options->root.other_hosts) && !options->force_localhost;
+    options->root.other_hosts = reach.other_hosts;
     options->root.agent_path = agent;
     g_autoptr(psc_launch) launch = psc_launch_create(base);
-    return measure(&(struct run){options, inheritance, monitor, base, launch});
+    return measure(&(struct run){options, inheritance, monitor, reach, base, launch});
 }
 
 static int print_answer(const char *answer)

@@ -48,8 +48,8 @@ static const struct {
     [TIME_LIMIT] = {"--time-limit", "SECONDS", "End the run after this time, and report"},
     [HANG_TIME] = {"--hang-time", "SECONDS", "Report a hang after this long a standstill (60)"},
     [EXPLAIN] = {"--explain", NULL, "Print each step of the search"},
-    [APPRUN] = {"--apprun", "COMMAND", "Run this program under the mpirun of its MPI"},
-    [MPINUMPROCS] = {"--mpinumprocs", "N", "Ranks for --apprun (1)"},
+    [APPRUN] = {"--apprun", "COMMAND", "Run this program under the launcher of its MPI"},
+    [MPINUMPROCS] = {"--mpinumprocs", "N", "Ranks for --apprun (1, or the Slurm job's tasks)"},
     [OMPNUMTHREADS] = {"--ompnumthreads", "N", "Set OMP_NUM_THREADS"},
     [MAXCLUSTER] = {"--maxcluster", "N", "Ranks per leaf agent (all of a host's)"},
     [MAXFAN] = {"--maxfan", "N", "Children per high-level agent (16)"},
@@ -243,7 +243,6 @@ static bool read_values(char *const *values, struct psc_options *options, GError
     options->apprun = g_strdup(values[APPRUN]);
     options->propfile = g_strdup(values[PROPFILE]);
     options->strategy = "all";
-    options->ranks = 1;
     options->force_localhost = values[FORCE_LOCALHOST] != NULL;
     options->root = (struct psc_root_settings){
         .threshold = values[PEDANTIC] ? 0 : DEFAULT_THRESHOLD,

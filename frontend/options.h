@@ -8,7 +8,7 @@ struct psc_options {
     char *answer;   /* the text for --help or --version; if set, there is nothing to run */
     char **line;    /* the launch line; with apprun, NULL until the caller makes one */
     char *apprun;   /* as typed, or NULL */
-    int ranks;      /* for apprun */
+    int ranks;      /* for apprun; 0 if not given */
     int threads;    /* 0 leaves OMP_NUM_THREADS alone */
     char *propfile; /* NULL for a default name */
     const char *strategy;

@@ -22,6 +22,13 @@ void psc_outcome_begin(struct psc_report *report, const struct psc_options *opti
     report->run.threshold = options->root.threshold;
 }
 
+void psc_outcome_midway(struct psc_report *report, double seconds)
+{
+    report->run.complete = false;
+    report->run.wall_seconds = seconds;
+    psc_report_note(report, "The run was still going when this was saved, after %.0f s.", seconds);
+}
+
 int psc_outcome_status(const struct psc_ending *ending)
 {
     if (!ending->known)

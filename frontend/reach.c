@@ -1,5 +1,6 @@
 #include "frontend/reach.h"
 
+#include "frontend/allocation.h"
 #include "frontend/command.h"
 #include "frontend/launcher.h"
 
@@ -177,34 +178,17 @@ static void scan_text(struct scan *scan, const char *text, const char *launcher)
     }
 }
 
-static gint64 number_in(char **environment, const char *name)
-{
-    const char *value = g_environ_getenv(environment, name);
-
-    return value ? g_ascii_strtoll(value, NULL, 10) : 0;
-}
-
-/* Outside a job srun makes an allocation, and salloc leaves its shell on the login node. */
-static bool slurm_leaves_host(char **environment, bool starts_srun)
-{
-    gint64 nodes =
-        MAX(number_in(environment, "SLURM_JOB_NUM_NODES"), number_in(environment, "SLURM_NNODES"));
-
-    if (nodes == 0)
-        return starts_srun;
-    return nodes > 1 || number_in(environment, "SLURM_HET_SIZE") > 1 ||
-           !g_environ_getenv(environment, "SLURMD_NODENAME");
-}
-
 struct psc_reach psc_reach_of(char *const *line, char **environment)
 {
     g_autoptr(GHashTable) read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct scan scan = {.read = read};
+    struct psc_allocation job = psc_allocation_of(environment);
 
     scan_command(&scan, line, false);
     for (char **variable = environment; *variable; variable++)
         if (strstr(*variable, "HOST") || strstr(*variable, "NODE") || strstr(*variable, "_MCA_"))
             scan_setting(&scan, variable);
-    scan.reach.other_hosts |= slurm_leaves_host(environment, scan.starts_srun);
+    /* Outside a job, srun makes an allocation. */
+    scan.reach.other_hosts |= job.nodes ? !job.is_local : scan.starts_srun;
     return scan.reach;
 }

@@ -105,6 +105,14 @@ static int write_to(const char *path, const struct content *content)
     return write_and_rename(target, exists ? &old : NULL, content);
 }
 
+bool psc_report_can_rewrite(const char *path)
+{
+    struct stat file;
+    g_autofree char *target = follow_links(path);
+
+    return target && (stat(path, &file) != 0 || S_ISREG(file.st_mode));
+}
+
 bool psc_report_write(const struct psc_report *report, psc_printer *print, const char *path,
                       GError **error)
 {

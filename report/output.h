@@ -13,4 +13,7 @@ typedef void psc_printer(const struct psc_report *report, FILE *stream);
 bool psc_report_write(const struct psc_report *report, psc_printer *print, const char *path,
                       GError **error);
 
+/* False if a second report would be appended to the first, as on a pipe. */
+bool psc_report_can_rewrite(const char *path);
+
 #endif
