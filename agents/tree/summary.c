@@ -5,7 +5,6 @@
 #include <math.h>
 
 enum {
-    MAX_PATHS = 64,
     MAX_STEPS = 64,
     MAX_STEP_TEXTS = 64,
 };
@@ -55,6 +54,7 @@ struct psc_summary *psc_summary_create(void)
 
     for (int kind = 0; kind < PSC_RANKS_KINDS; kind++)
         summary->ranks[kind] = psc_rankset_create();
+    summary->job_size = PSC_MAX_RANKS;
     summary->quiet_ns = INFINITY;
     summary->findings = g_hash_table_new_full(hash_key, keys_equal, destroy_finding, NULL);
     summary->calls = g_hash_table_new_full(psc_place_hash, psc_place_equal, destroy_call, NULL);
@@ -183,23 +183,38 @@ static int compare_frames(const struct psc_path *a, const struct psc_path *b)
     return order;
 }
 
-void psc_paths_add(GArray *paths, const struct psc_path *path)
+static bool same_frames(const struct psc_path *a, const struct psc_path *b)
+{
+    bool same = a->depth == b->depth;
+
+    for (size_t i = 0; same && i < a->depth; i++)
+        same = psc_place_equal(&a->frames[i], &b->frames[i]);
+    return same;
+}
+
+void psc_paths_add_near(GArray *paths, const struct psc_path *path, guint *next)
 {
     struct psc_path *lightest = NULL;
 
-    for (guint i = 0; i < paths->len; i++) {
-        struct psc_path *known = &g_array_index(paths, struct psc_path, i);
-        if (compare_frames(known, path) == 0) {
+    for (guint tried = 0; tried < paths->len; tried++) {
+        *next = *next < paths->len ? *next : 0;
+        struct psc_path *known = &g_array_index(paths, struct psc_path, (*next)++);
+        if (same_frames(known, path)) {
             known->ns += path->ns;
             return;
         }
         if (!lightest || known->ns < lightest->ns)
             lightest = known;
     }
-    if (paths->len < MAX_PATHS)
+    if (paths->len < PSC_MAX_PATHS)
         g_array_append_vals(paths, path, 1);
     else if (lightest && lightest->ns < path->ns)
         *lightest = *path;
+}
+
+void psc_paths_add(GArray *paths, const struct psc_path *path)
+{
+    psc_paths_add_near(paths, path, &(guint){0});
 }
 
 static int heavier_first(gconstpointer left, gconstpointer right)

@@ -1,4 +1,5 @@
-/* All that some ranks of one job have shown. Summaries add up exactly, in any order. */
+/* All that some ranks of one job have shown. Within the limits below, summaries add up exactly, in
+ * any order. */
 #ifndef PSC_AGENTS_TREE_SUMMARY_H
 #define PSC_AGENTS_TREE_SUMMARY_H
 
@@ -12,7 +13,9 @@ enum {
     PSC_CAUSE_BUCKETS = 4,
     PSC_PATH_FRAMES = 8,
     PSC_MAX_THREAD_ROWS = 256, /* the last row stands for all further threads */
-    PSC_MAX_FINDINGS = 1 << 16,
+    PSC_MAX_RANKS_APART = 1024, /* higher ones are merged even under --dontcluster */
+    PSC_MAX_PATHS = 256,
+    PSC_MAX_FINDINGS = 1 << 15,
     PSC_MAX_CALL_SITES = 1 << 17,
 };
 
@@ -94,6 +97,7 @@ enum psc_step_list {
 };
 
 struct psc_summary {
+    int job_size; /* a message's sets that go beyond it are left out; at first PSC_MAX_RANKS */
     struct psc_rankset *ranks[PSC_RANKS_KINDS];
     double totals[PSC_TOTALS];
     double quiet_ns;      /* since any rank completed a call; infinite without ranks */
@@ -131,6 +135,8 @@ struct psc_rankset *psc_cause_add(struct psc_merged_cause *cause, double ns);
 
 /* Adds to the equal path, if there is one. A full list loses its lightest. */
 void psc_paths_add(GArray *paths, const struct psc_path *path);
+/* The same, but quick for paths that come in the order of the list. `next` starts at 0. */
+void psc_paths_add_near(GArray *paths, const struct psc_path *path, guint *next);
 /* Heaviest first. */
 void psc_paths_sort(GArray *paths);
 

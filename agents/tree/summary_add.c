@@ -12,19 +12,37 @@ static struct psc_place read_place(const Psc__Place *message)
                               .line = message->line};
 }
 
-static void add_ranks(struct psc_rankset *ranks, ProtobufCBinaryData encoded)
+/* Every sum is of things that are not negative, and no real one comes near the bound. */
+static double sane(double sum)
 {
-    psc_rankset_add_encoded(ranks, encoded.data, encoded.len);
+    return sum > 0 ? fmin(sum, 1e30) : 0;
+}
+
+static void add_sums(GArray *sums, const double *values, size_t count)
+{
+    for (size_t i = count; i-- > 0;)
+        psc_sums_add(sums, i, &(double){sane(values[i])}, 1);
+}
+
+static void add_ranks(struct psc_rankset *ranks, ProtobufCBinaryData encoded, int job_size)
+{
+    g_autoptr(psc_rankset) decoded = psc_rankset_create();
+
+    psc_rankset_add_encoded(decoded, encoded.data, encoded.len);
+    if (psc_rankset_last(decoded) < job_size)
+        psc_rankset_add_all(ranks, decoded);
 }
 
 static void add_paths(GArray *paths, Psc__Path *const *messages, size_t count)
 {
+    guint next = 0;
+
     for (size_t i = 0; i < count; i++) {
         struct psc_path path = {.depth = MIN(messages[i]->n_frames, PSC_PATH_FRAMES),
-                                .ns = messages[i]->ns};
+                                .ns = sane(messages[i]->ns)};
         for (size_t frame = 0; frame < path.depth; frame++)
             path.frames[frame] = read_place(messages[i]->frames[frame]);
-        psc_paths_add(paths, &path);
+        psc_paths_add_near(paths, &path, &next);
     }
 }
 
@@ -38,20 +56,22 @@ static void add_finding(struct psc_summary *summary, const Psc__Finding *message
 
     if (!finding)
         return;
-    finding->confidence_sum += message->confidence_sum;
+    finding->confidence_sum += sane(message->confidence_sum);
     for (size_t i = 0; i < MIN(message->n_evidence, PSC_METRIC_COUNT); i++)
-        finding->evidence.value[i] += message->evidence[i];
+        finding->evidence.value[i] += sane(message->evidence[i]);
     for (size_t i = 0; i < message->n_clusters; i++) {
         const Psc__Cluster *cluster = message->clusters[i];
-        struct psc_merged_cluster part = {NULL, cluster->ns, cluster->severity_sum,
-                                          cluster->severity_min, cluster->severity_max};
+        struct psc_merged_cluster part = {NULL, sane(cluster->ns), sane(cluster->severity_sum),
+                                          sane(cluster->severity_min), sane(cluster->severity_max)};
         if (cluster->bucket < PSC_SEVERITY_BUCKETS)
-            add_ranks(psc_cluster_add(&finding->clusters[cluster->bucket], &part), cluster->ranks);
+            add_ranks(psc_cluster_add(&finding->clusters[cluster->bucket], &part), cluster->ranks,
+                      summary->job_size);
     }
     for (size_t i = 0; i < message->n_causes; i++) {
         const Psc__Cause *cause = message->causes[i];
         if (cause->bucket < PSC_CAUSE_BUCKETS)
-            add_ranks(psc_cause_add(&finding->causes[cause->bucket], cause->ns), cause->ranks);
+            add_ranks(psc_cause_add(&finding->causes[cause->bucket], sane(cause->ns)), cause->ranks,
+                      summary->job_size);
     }
     add_paths(finding->parts, message->parts, message->n_parts);
     add_paths(finding->stacks, message->stacks, message->n_stacks);
@@ -65,11 +85,11 @@ static void add_call(struct psc_summary *summary, const Psc__CallTotal *message)
 
     if (!call)
         return;
-    call->unclassified_ns += message->unclassified_ns;
-    call->stack_samples += message->stack_samples;
-    psc_sums_add(call->threads, 0, message->threads, rows * PSC_THREAD_COLUMNS);
+    call->unclassified_ns += sane(message->unclassified_ns);
+    call->stack_samples += sane(message->stack_samples);
+    add_sums(call->threads, message->threads, rows * PSC_THREAD_COLUMNS);
     if (message->n_sizes == (size_t)2 * PSC_SIZE_CLASSES)
-        psc_sums_add(call->sizes, 0, message->sizes, message->n_sizes);
+        add_sums(call->sizes, message->sizes, message->n_sizes);
 }
 
 static void add_texts(struct psc_summary *summary, size_t step, enum psc_step_list list,
@@ -81,12 +101,12 @@ static void add_texts(struct psc_summary *summary, size_t step, enum psc_step_li
 
 void psc_summary_add(struct psc_summary *summary, const Psc__Summary *message)
 {
-    add_ranks(summary->ranks[PSC_RANKS_SEEN], message->ranks);
-    add_ranks(summary->ranks[PSC_RANKS_FINAL], message->final_ranks);
-    add_ranks(summary->ranks[PSC_RANKS_UNFINALIZED], message->unfinalized_ranks);
-    add_ranks(summary->ranks[PSC_RANKS_LOST], message->lost_ranks);
+    add_ranks(summary->ranks[PSC_RANKS_SEEN], message->ranks, summary->job_size);
+    add_ranks(summary->ranks[PSC_RANKS_FINAL], message->final_ranks, summary->job_size);
+    add_ranks(summary->ranks[PSC_RANKS_UNFINALIZED], message->unfinalized_ranks, summary->job_size);
+    add_ranks(summary->ranks[PSC_RANKS_LOST], message->lost_ranks, summary->job_size);
     for (size_t i = 0; i < MIN(message->n_totals, PSC_TOTALS); i++)
-        summary->totals[i] += message->totals[i];
+        summary->totals[i] += sane(message->totals[i]);
     summary->quiet_ns = fmin(summary->quiet_ns, message->quiet_ns);
     for (size_t i = 0; i < message->n_findings; i++)
         add_finding(summary, message->findings[i]);
