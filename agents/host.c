@@ -60,6 +60,7 @@ bool psc_run_host(const struct psc_agent *agent, int listener)
     struct event *wake = event_new(agent->base, -1, EV_PERSIST, psc_do_nothing, NULL);
     int64_t deadline = psc_now_ns() + PSC_SILENCE;
 
+    psc_brood_move_along(agent->brood);
     psc_timer_set(wake, PSC_SECOND);
     /* The rank that started us may not have spoken yet. */
     while (psc_door_is_busy(door) ||

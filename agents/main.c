@@ -1,5 +1,6 @@
 /* psc_agent: started by the frontend, by another agent or by a rank, and never by hand. */
 #include "agents/agent.h"
+#include "agents/events.h"
 #include "common/error.h"
 #include "proto/join.h"
 
@@ -9,19 +10,32 @@
 #include <time.h>
 #include <unistd.h>
 
+/* A stopped agent would lose its ranks' data, and outlive the job. So a timer of the kernel sends
+ * it SIGCONT, well within the time for which a rank waits in MPI_Finalize. */
 enum {
-    WAKE_SECONDS = 2
+    WAKE_SECONDS = 1
 };
 
-/* A stopped agent would lose its ranks' data, and outlive the job. */
-static void wake_if_stopped(void)
+/* Again and again, since newer kernels do not repeat a timer whose signal has no handler. */
+static void wind_up(const timer_t *timer)
 {
-    struct sigevent wake = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT};
-    struct itimerspec often = {.it_interval.tv_sec = WAKE_SECONDS, .it_value.tv_sec = WAKE_SECONDS};
-    timer_t timer;
+    const struct timespec delay = {.tv_sec = WAKE_SECONDS};
 
-    if (timer_create(CLOCK_MONOTONIC, &wake, &timer) == 0)
-        timer_settime(timer, 0, &often, NULL);
+    timer_settime(*timer, 0, &(struct itimerspec){delay, delay}, NULL);
+}
+PSC_CALLBACK(on_wind_up, wind_up)
+
+static struct event *wake_if_stopped(struct event_base *base)
+{
+    static timer_t timer;
+    struct sigevent wake = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT};
+    struct event *winder = event_new(base, -1, EV_PERSIST, on_wind_up, &timer);
+
+    if (timer_create(CLOCK_MONOTONIC, &wake, &timer) == 0) {
+        wind_up(&timer);
+        psc_timer_set(winder, WAKE_SECONDS * PSC_SECOND / 2);
+    }
+    return winder;
 }
 
 /* What is meant for the program, from a terminal or a batch system, must leave us time to report
@@ -33,7 +47,6 @@ static void stand_apart(void)
     setsid();
     for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++)
         signal(ignored[i], SIG_IGN);
-    wake_if_stopped();
 }
 
 static void shed_rank_inheritance(void)
@@ -71,8 +84,11 @@ int main(int argc, char **argv)
     g_autoptr(psc_contact) contact = psc_contact_from_environment(&error);
     g_autofree char *own_path = contact ? g_file_read_link("/proc/self/exe", &error) : NULL;
     if (own_path) {
-        struct psc_agent agent = {event_base_new(), contact, psc_brood_create(own_path, contact)};
+        struct event_base *base = event_base_new();
+        struct psc_agent agent = {base, contact, psc_brood_create(base, own_path, contact)};
+        struct event *winder = wake_if_stopped(base);
         run(&agent, argc, argv, &error);
+        event_free(winder);
         psc_brood_destroy(agent.brood);
         event_base_free(agent.base);
     }

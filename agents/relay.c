@@ -36,13 +36,16 @@ static void review(struct relay *relay)
     /* The parent must have all that was gathered before it hears that we are drained. */
     if (status.stage >= PSC__STAGE__DRAINED)
         psc_branch_flush(relay->branch);
-    if (psc_reporter_tell(&relay->reporter, relay->uplink, status, settings && settings->explain,
-                          relay->has_news ? summarise : NULL, relay))
-        relay->has_news = false;
+    bool told =
+        psc_reporter_tell(&relay->reporter, relay->uplink, status, settings && settings->explain,
+                          relay->has_news ? summarise : NULL, relay);
+    relay->has_news &= !told;
     if (!alone || psc_uplink_is_ready(relay->uplink))
         relay->last_company = psc_now_ns();
-    if (alone && (psc_branch_ordered(relay->branch) == PSC__STAGE__GONE ||
-                  psc_now_ns() - relay->last_company > longest_solitude))
+    /* What was just told needs the loop to get out. */
+    if (alone && !told &&
+        (psc_branch_ordered(relay->branch) == PSC__STAGE__GONE ||
+         psc_now_ns() - relay->last_company > longest_solitude))
         event_base_loopbreak(relay->agent->base);
     psc_timer_set(relay->review, review_interval);
 }
@@ -120,7 +123,7 @@ bool psc_run_relay(const struct psc_agent *agent, uint64_t job, uint32_t id, GEr
     Psc__Call call = psc_call_create(psc_listener_endpoint(listener));
     call.job = job;
     call.agent = id;
-    relay.branch = psc_branch_create(agent->base, false, &below, &relay);
+    relay.branch = psc_branch_create(agent->base, false, PSC_MAX_RANKS, &below, &relay);
     relay.uplink = psc_uplink_create(agent, &call, &above, &relay);
     relay.review = evtimer_new(agent->base, on_review, &relay);
     psc_timer_set(relay.review, review_interval);

@@ -1,6 +1,7 @@
 #include "frontend/job.h"
 
 #include "agents/events.h"
+#include "frontend/alarm.h"
 #include "frontend/directory.h"
 #include "frontend/explain.h"
 #include "frontend/gaps.h"
@@ -18,7 +19,7 @@ struct psc_job {
     struct psc_directory *directory;
     struct psc_branch *branch;
     struct event *stragglers;
-    bool closed;
+    bool closed, hang_announced;
     GHashTable *explained; /* the texts that were printed */
 };
 
@@ -26,8 +27,10 @@ static void advance(struct psc_job *job, bool patient)
 {
     Psc__Status status = psc_branch_status(job->branch);
     Psc__Stage order = psc_branch_ordered(job->branch);
+    /* With every link down, nothing says that the job has ended. */
+    bool cut_off = status.ranks == 0 && !job->closed;
 
-    if (order == PSC__STAGE__GONE ||
+    if (order == PSC__STAGE__GONE || cut_off ||
         status.stage < (order == PSC__STAGE__FINAL ? order : PSC__STAGE__DRAINED)) {
         event_del(job->stragglers);
     } else if (status.ranks < job->size && patient && order != PSC__STAGE__FINAL) {
@@ -50,6 +53,8 @@ static void on_changed(bool new_summary, void *context)
     struct psc_job *job = context;
 
     advance(job, true);
+    if (new_summary && !job->closed)
+        psc_alarm_update(&job->hang_announced, job->branch, job->settings->hang_seconds);
     if (new_summary && job->settings->explain) {
         g_autoptr(psc_summary) summary = psc_branch_summary(job->branch);
         psc_explain(summary, job->number, job->explained);
@@ -79,14 +84,15 @@ struct psc_job *psc_job_create(const struct psc_agent *root, Psc__Settings *sett
     static const struct psc_branch_handlers handlers = {on_changed, on_upward, on_shift};
     struct psc_job *job = g_new(struct psc_job, 1);
 
-    *job = (struct psc_job){.number = number,
-                            .size = first->job_size,
-                            .settings = settings,
-                            .registry = psc_registry_create(root, settings, first, max_fan),
-                            .directory = psc_directory_create(first->job_size),
-                            .branch = psc_branch_create(root->base, true, &handlers, job),
-                            .stragglers = evtimer_new(root->base, on_stragglers, job),
-                            .explained = g_hash_table_new(NULL, NULL)};
+    *job = (struct psc_job){
+        .number = number,
+        .size = first->job_size,
+        .settings = settings,
+        .registry = psc_registry_create(root, settings, first, max_fan),
+        .directory = psc_directory_create(first->job_size),
+        .branch = psc_branch_create(root->base, true, (int)first->job_size, &handlers, job),
+        .stragglers = evtimer_new(root->base, on_stragglers, job),
+        .explained = g_hash_table_new(NULL, NULL)};
     return job;
 }
 
@@ -134,6 +140,9 @@ void psc_job_fill_report(const struct psc_job *job, struct psc_report *report, d
     psc_report_add_results(report, summary, job->number,
                            summary->quiet_ns >= job->settings->hang_seconds * PSC_BILLION);
     psc_report_add_gaps(report, summary, (int)job->size, job->closed || psc_job_is_over(job));
+    if (!job->settings->cluster && job->size > PSC_MAX_RANKS_APART)
+        psc_report_note(report, "--dontcluster keeps ranks 0-%d apart; higher ones were merged.",
+                        PSC_MAX_RANKS_APART - 1);
     *mpi_ns += summary->totals[PSC_TOTAL_MPI_NS];
     *phase_ns += summary->totals[PSC_TOTAL_PHASE_NS];
     if ((int)job->size <= run->ranks)

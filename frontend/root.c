@@ -18,6 +18,8 @@ enum {
 
 /* Long enough to give up on a silent agent, and for its children to find another parent. */
 static const int64_t longest_finish = 2 * PSC_SILENCE + 5 * PSC_SECOND;
+/* Agents that called while we were stopped get this long to say who they are. */
+static const int64_t time_for_callers = PSC_SECOND;
 
 struct psc_root {
     const struct psc_root_settings *options;
@@ -101,7 +103,7 @@ struct psc_root *psc_root_create(struct event_base *base, const struct psc_root_
     root->settings.hang_seconds = settings->hang_seconds;
     root->contact = psc_contact_create(settings->max_cluster, settings->other_hosts);
     root->agent = (struct psc_agent){base, root->contact,
-                                     psc_brood_create(settings->agent_path, root->contact)};
+                                     psc_brood_create(base, settings->agent_path, root->contact)};
     root->jobs = g_ptr_array_new_with_free_func((GDestroyNotify)psc_job_destroy);
     root->jobs_by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     root->problems = g_ptr_array_new();
@@ -142,14 +144,39 @@ static bool close_jobs(struct psc_root *root)
     return over;
 }
 
-void psc_root_finish(struct psc_root *root)
+/* A job whose leaves all died before they called did run, and its ranks were lost. */
+static void add_unheard_jobs(struct psc_root *root)
+{
+    const GArray *jobs = psc_door_jobs(root->door);
+    Psc__Call call = psc_call_create(root->contact->root);
+
+    for (guint i = 0; i < jobs->len; i++) {
+        call.job = g_array_index(jobs, struct psc_door_job, i).key;
+        call.job_size = g_array_index(jobs, struct psc_door_job, i).size;
+        psc_job_close(job_of_call(root, &call));
+    }
+}
+
+static bool has_heard_callers(struct psc_root *root)
+{
+    return !psc_listener_is_expecting(root->listener);
+}
+
+static void run_until(struct psc_root *root, bool (*done)(struct psc_root *), int64_t patience)
 {
     struct event *deadline = evtimer_new(root->agent.base, psc_do_nothing, NULL);
 
-    psc_timer_set(deadline, longest_finish);
-    while (!close_jobs(root) && event_pending(deadline, EV_TIMEOUT, NULL))
+    psc_timer_set(deadline, patience);
+    while (!done(root) && event_pending(deadline, EV_TIMEOUT, NULL))
         event_base_loop(root->agent.base, EVLOOP_ONCE);
     event_free(deadline);
+}
+
+void psc_root_finish(struct psc_root *root)
+{
+    run_until(root, has_heard_callers, time_for_callers);
+    run_until(root, close_jobs, longest_finish);
+    add_unheard_jobs(root);
 }
 
 void psc_root_fill_report(const struct psc_root *root, struct psc_report *report)

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <glib.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 struct psc_acceptor {
@@ -71,6 +72,6 @@ void psc_acceptor_destroy(struct psc_acceptor *acceptor)
 
 void psc_acceptor_drain(struct psc_acceptor *acceptor)
 {
-    while (accept_one(acceptor))
+    for (int taken = 0; taken < SOMAXCONN && accept_one(acceptor); taken++)
         continue;
 }

@@ -15,7 +15,7 @@ struct psc_acceptor *psc_acceptor_create(struct event_base *base, int listener,
 /* Accepts NULL. */
 void psc_acceptor_destroy(struct psc_acceptor *acceptor);
 
-/* Takes all that are waiting. */
+/* Takes all that are waiting, but not a flood without end. */
 void psc_acceptor_drain(struct psc_acceptor *acceptor);
 
 #endif

@@ -159,6 +159,14 @@ void psc_listener_destroy(struct psc_listener *listener)
     g_free(listener);
 }
 
+bool psc_listener_is_expecting(struct psc_listener *listener)
+{
+    psc_acceptor_drain(listener->local);
+    if (listener->tcp)
+        psc_acceptor_drain(listener->tcp);
+    return listener->strangers.length + listener->guests.length > 0;
+}
+
 Psc__Endpoint *psc_listener_endpoint(const struct psc_listener *listener)
 {
     return listener->endpoint;

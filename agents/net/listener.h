@@ -20,6 +20,9 @@ struct psc_listener *psc_listener_create(struct event_base *base, const struct p
 /* Accepts NULL. */
 void psc_listener_destroy(struct psc_listener *listener);
 
+/* Takes in whoever is waiting, and says whether anyone has yet to greet. */
+bool psc_listener_is_expecting(struct psc_listener *listener);
+
 Psc__Endpoint *psc_listener_endpoint(const struct psc_listener *listener);
 
 #endif

@@ -6,6 +6,10 @@
 #include "agents/tree/summary_wire.h"
 #include "agents/tree/uplink.h"
 
+enum {
+    MAX_CHILDREN = 1 << 16
+};
+
 /* Long enough for a lost relay's children to come to us. */
 static const int64_t mourning = PSC_SECOND;
 /* Children's news of one collective call is held this long, to go up as one. */
@@ -15,6 +19,7 @@ static const int64_t gathering_patience = 500 * PSC_MS;
 struct psc_branch {
     struct event_base *base;
     bool is_root;
+    int job_size;
     const struct psc_branch_handlers *handlers;
     void *context;
     GPtrArray *children;
@@ -30,6 +35,7 @@ struct child {
     struct psc_channel *channel; /* NULL once it has gone */
     struct event *timer;         /* for its silence, and then for the mourning */
     bool replaced;               /* its children have come to us */
+    bool heir;                   /* a failed parent's last word may have spoken for it */
     Psc__Stage stage;
     uint32_t ranks;
     Psc__Frame *summary;
@@ -53,8 +59,10 @@ static void destroy_child(gpointer pointer)
 
 static void lose(struct child *child)
 {
+    if (!child->channel)
+        return;
     event_del(child->timer);
-    if (child->channel && child->stage < PSC__STAGE__FINAL)
+    if (child->stage < PSC__STAGE__FINAL)
         psc_timer_set(child->timer, mourning);
     g_clear_pointer(&child->channel, psc_channel_destroy);
 }
@@ -106,12 +114,13 @@ static void answer_ping(struct child *child, const Psc__Ping *ping)
     pong.parent_time = psc_now_ns();
     pong.root_time = pong.parent_time + shift.offset;
     pong.error = shift.error;
-    psc_channel_send(child->channel, PSC_FRAME(PING, ping, &pong));
+    if (!psc_channel_is_congested(child->channel))
+        psc_channel_send(child->channel, PSC_FRAME(PING, ping, &pong));
 }
 
 static void hear_status(struct child *child, const Psc__Status *status)
 {
-    child->stage = status->stage;
+    child->stage = MIN(status->stage, PSC__STAGE__FINAL);
     child->ranks = MIN(status->ranks, PSC_MAX_RANKS);
     if (status->summary) {
         drop_summary(child);
@@ -180,22 +189,33 @@ static void send_order(const struct child *child)
         psc_channel_send(child->channel, PSC_FRAME(ORDER, order, &order));
 }
 
+/* A last word stands, as some of those it spoke for may have gone. Returns whether there is one. */
+static bool succeed(struct child *failed)
+{
+    lose(failed);
+    if (failed->stage == PSC__STAGE__FINAL)
+        return true;
+    drop_summary(failed);
+    failed->replaced = true;
+    return false;
+}
+
 bool psc_branch_attach(struct psc_branch *branch, struct psc_channel *channel,
                        const Psc__Attach *attach)
 {
     static const struct psc_channel_handlers handlers = {on_frame, on_closed};
+    bool heir = false;
 
-    for (size_t i = 0; i < attach->n_failed_parents; i++) {
-        struct child *failed = child_named(branch, attach->failed_parents[i]);
-        lose(failed);
-        drop_summary(failed);
-        failed->replaced = true;
-    }
+    if (attach->n_failed_parents > PSC_MAX_RELAY_LEVELS || branch->children->len >= MAX_CHILDREN)
+        return false;
+    for (size_t i = 0; i < attach->n_failed_parents; i++)
+        heir |= succeed(child_named(branch, attach->failed_parents[i]));
     struct child *child = child_named(branch, attach->agent);
     if (child->replaced)
         return false;
     psc_channel_destroy(child->channel);
     child->channel = channel;
+    child->heir = heir;
     child->stage = PSC__STAGE__RUNNING;
     psc_channel_handle(channel, &handlers, child);
     psc_timer_set(child->timer, PSC_SILENCE);
@@ -253,7 +273,7 @@ void psc_branch_descend(struct psc_branch *branch, const Psc__Frame *frame)
     } else if (frame->content_case == PSC__FRAME__CONTENT_CLAIM && frame->claim->n_path > 0) {
         Psc__Claim onward = *frame->claim;
         const struct child *child = find_child(branch, onward.path[--onward.n_path]);
-        if (child && child->channel)
+        if (child && child->channel && !psc_channel_is_congested(child->channel))
             psc_channel_send(child->channel, PSC_FRAME(CLAIM, claim, &onward));
     }
 }
@@ -288,7 +308,8 @@ Psc__Status psc_branch_status(const struct psc_branch *branch)
             status.stage = MIN(status.stage, child->stage);
         else if (event_pending(child->timer, EV_TIMEOUT, NULL))
             status.stage = PSC__STAGE__RUNNING;
-        status.ranks += child->replaced ? 0 : child->ranks;
+        if (child->channel || child->stage == PSC__STAGE__FINAL)
+            status.ranks += child->ranks;
     }
     return status;
 }
@@ -301,32 +322,61 @@ bool psc_branch_has_live_children(const struct psc_branch *branch)
     return false;
 }
 
+static bool is_spoken_for(const struct psc_summary *summary, const Psc__Summary *part)
+{
+    g_autoptr(psc_rankset) ranks = psc_rankset_create();
+
+    psc_rankset_add_encoded(ranks, part->ranks.data, part->ranks.len);
+    return psc_rankset_overlaps(ranks, summary->ranks[PSC_RANKS_SEEN]);
+}
+
+static void add_child(struct psc_summary *summary, const struct child *child)
+{
+    Psc__Summary part = *child->summary->status->summary;
+
+    if (!child->channel && child->stage < PSC__STAGE__FINAL) {
+        part.lost_ranks = part.ranks;
+        /* Its ranks may well be making progress. */
+        part.quiet_ns = 0;
+    }
+    if (!child->heir || !is_spoken_for(summary, &part))
+        psc_summary_add(summary, &part);
+}
+
+double psc_branch_quiet_ns(const struct psc_branch *branch)
+{
+    double quiet_ns = G_MAXDOUBLE;
+
+    for (guint i = 0; i < branch->children->len; i++) {
+        const struct child *child = branch->children->pdata[i];
+        if (child->summary)
+            quiet_ns = MIN(quiet_ns, child->summary->status->summary->quiet_ns);
+    }
+    return quiet_ns;
+}
+
+/* An heir always comes after its failed parent among the children. */
 struct psc_summary *psc_branch_summary(const struct psc_branch *branch)
 {
     struct psc_summary *summary = psc_summary_create();
 
+    summary->job_size = branch->job_size;
     for (guint i = 0; i < branch->children->len; i++) {
         const struct child *child = branch->children->pdata[i];
-        if (!child->summary)
-            continue;
-        Psc__Summary part = *child->summary->status->summary;
-        if (!child->channel && child->stage < PSC__STAGE__FINAL) {
-            part.lost_ranks = part.ranks;
-            /* Its ranks may well be making progress. */
-            part.quiet_ns = 0;
-        }
-        psc_summary_add(summary, &part);
+        if (child->summary)
+            add_child(summary, child);
     }
     return summary;
 }
 
-struct psc_branch *psc_branch_create(struct event_base *base, bool is_root,
+struct psc_branch *psc_branch_create(struct event_base *base, bool is_root, int job_size,
                                      const struct psc_branch_handlers *handlers, void *context)
 {
     struct psc_branch *branch = g_new(struct psc_branch, 1);
 
     *branch = (struct psc_branch){.base = base,
                                   .is_root = is_root,
+                                  .job_size = job_size,
                                   .handlers = handlers,
                                   .context = context,
                                   .children = g_ptr_array_new_with_free_func(destroy_child),

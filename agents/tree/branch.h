@@ -18,7 +18,8 @@ struct psc_branch_handlers {
 
 struct psc_branch;
 
-struct psc_branch *psc_branch_create(struct event_base *base, bool is_root,
+/* `job_size` may be an upper bound. */
+struct psc_branch *psc_branch_create(struct event_base *base, bool is_root, int job_size,
                                      const struct psc_branch_handlers *handlers, void *context);
 /* Accepts NULL. */
 void psc_branch_destroy(struct psc_branch *branch);
@@ -38,10 +39,13 @@ void psc_branch_order(struct psc_branch *branch, Psc__Stage stage);
 Psc__Stage psc_branch_ordered(const struct psc_branch *branch);
 
 /* The stage that all children have reached, and how many ranks they have. One that has been lost
- * for a moment is not waited for. */
+ * for a moment is neither waited for nor counted. */
 Psc__Status psc_branch_status(const struct psc_branch *branch);
 
 bool psc_branch_has_live_children(const struct psc_branch *branch);
+
+/* The least quiet_ns that a child has last reported, without the cost of a summary. */
+double psc_branch_quiet_ns(const struct psc_branch *branch);
 
 /* The sum of the children's last summaries; the caller's. */
 struct psc_summary *psc_branch_summary(const struct psc_branch *branch);

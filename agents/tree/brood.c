@@ -1,5 +1,6 @@
 #include "agents/tree/brood.h"
 
+#include "agents/events.h"
 #include "proto/join.h"
 
 #include <inttypes.h>
@@ -11,16 +12,33 @@ struct psc_brood {
     char *agent_path;
     const struct psc_contact *contact;
     GArray *pids;
+    struct event *wake;
+    bool moves_self;
     cpu_set_t allowed, free, chosen;
 };
 
-struct psc_brood *psc_brood_create(const char *agent_path, const struct psc_contact *contact)
+static void signal_all(const struct psc_brood *brood, int number)
+{
+    for (guint i = 0; i < brood->pids->len; i++)
+        kill(g_array_index(brood->pids, pid_t, i), number);
+}
+
+/* An agent wakes itself, but may be stopped before it has seen to that. */
+static void wake_all(const struct psc_brood *brood)
+{
+    signal_all(brood, SIGCONT);
+}
+PSC_CALLBACK(on_wake, wake_all)
+
+struct psc_brood *psc_brood_create(struct event_base *base, const char *agent_path,
+                                   const struct psc_contact *contact)
 {
     struct psc_brood *brood = g_new0(struct psc_brood, 1);
 
     brood->agent_path = g_strdup(agent_path);
     brood->contact = contact;
     brood->pids = g_array_new(false, false, sizeof(pid_t));
+    brood->wake = event_new(base, -1, EV_PERSIST, on_wake, brood);
     sched_getaffinity(0, sizeof brood->allowed, &brood->allowed);
     brood->chosen = brood->free = brood->allowed;
     return brood;
@@ -30,6 +48,8 @@ void psc_brood_destroy(struct psc_brood *brood)
 {
     if (!brood)
         return;
+    wake_all(brood);
+    event_free(brood->wake);
     g_free(brood->agent_path);
     g_array_unref(brood->pids);
     g_free(brood);
@@ -56,6 +76,7 @@ static bool start(struct psc_brood *brood, const char *const *arguments, int fd,
         return false;
     sched_setaffinity(pid, sizeof brood->chosen, &brood->chosen);
     g_array_append_val(brood->pids, pid);
+    psc_timer_ensure(brood->wake, PSC_SECOND);
     return true;
 }
 
@@ -73,6 +94,11 @@ bool psc_brood_start_relay(struct psc_brood *brood, uint64_t job, uint32_t agent
                  -1, error);
 }
 
+void psc_brood_move_along(struct psc_brood *brood)
+{
+    brood->moves_self = true;
+}
+
 void psc_brood_avoid(struct psc_brood *brood, pid_t rank)
 {
     cpu_set_t taken;
@@ -85,6 +111,8 @@ void psc_brood_avoid(struct psc_brood *brood, pid_t rank)
     if (CPU_EQUAL(best, &brood->chosen))
         return;
     brood->chosen = *best;
+    if (brood->moves_self)
+        sched_setaffinity(0, sizeof *best, best);
     for (guint i = 0; i < brood->pids->len; i++)
         sched_setaffinity(g_array_index(brood->pids, pid_t, i), sizeof *best, best);
 }
@@ -92,8 +120,7 @@ void psc_brood_avoid(struct psc_brood *brood, pid_t rank)
 void psc_brood_kill(struct psc_brood *brood)
 {
     reap(brood);
-    for (guint i = 0; i < brood->pids->len; i++)
-        kill(g_array_index(brood->pids, pid_t, i), SIGKILL);
+    signal_all(brood, SIGKILL);
     for (guint i = 0; i < brood->pids->len; i++)
         waitpid(g_array_index(brood->pids, pid_t, i), NULL, 0);
     g_array_set_size(brood->pids, 0);

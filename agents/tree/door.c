@@ -18,6 +18,7 @@ struct psc_door {
     int max_cluster;
     GHashTable *callers; /* struct event, for connections that have not spoken */
     GPtrArray *leaves;
+    GArray *jobs; /* struct psc_door_job */
     psc_problem_handler *handler;
     void *context;
 };
@@ -101,6 +102,14 @@ static struct leaf *start_leaf(struct psc_door *door, uint64_t job)
     return leaf;
 }
 
+static void note_job(struct psc_door *door, const struct psc_join *join)
+{
+    for (guint i = door->jobs->len; i-- > 0;)
+        if (g_array_index(door->jobs, struct psc_door_job, i).key == join->job)
+            return;
+    g_array_append_vals(door->jobs, &(struct psc_door_job){join->job, join->size}, 1);
+}
+
 static struct leaf *leaf_for(struct psc_door *door, const struct psc_join *join)
 {
     for (guint i = 0; i < door->leaves->len; i++) {
@@ -119,8 +128,10 @@ static void pass_on(struct psc_door *door, const struct psc_join *join, int fd)
 {
     bool is_rank = fd >= 0 && join->rank < join->size && join->size <= PSC_MAX_RANKS;
 
-    if (is_rank && !join->leaving)
+    if (is_rank && !join->leaving) {
+        note_job(door, join);
         psc_brood_avoid(door->brood, join->pid);
+    }
     struct leaf *leaf = is_rank ? leaf_for(door, join) : NULL;
     if (!leaf) {
         if (*join->problem)
@@ -185,6 +196,7 @@ struct psc_door *psc_door_create(struct event_base *base, int listener, struct p
         .max_cluster = max_cluster,
         .callers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)psc_event_close),
         .leaves = g_ptr_array_new_with_free_func(destroy_leaf),
+        .jobs = g_array_new(false, false, sizeof(struct psc_door_job)),
         .handler = handler,
         .context = context};
     return door;
@@ -197,7 +209,13 @@ void psc_door_destroy(struct psc_door *door)
     psc_acceptor_destroy(door->acceptor);
     g_hash_table_unref(door->callers);
     g_ptr_array_unref(door->leaves);
+    g_array_unref(door->jobs);
     g_free(door);
+}
+
+const GArray *psc_door_jobs(const struct psc_door *door)
+{
+    return door->jobs;
 }
 
 bool psc_door_is_busy(struct psc_door *door)

@@ -18,6 +18,14 @@ struct psc_door *psc_door_create(struct event_base *base, int listener, struct p
 /* Accepts NULL. */
 void psc_door_destroy(struct psc_door *door);
 
+struct psc_door_job {
+    uint64_t key;
+    uint32_t size;
+};
+
+/* The jobs of the ranks that have come, as struct psc_door_job. */
+const GArray *psc_door_jobs(const struct psc_door *door);
+
 /* Takes in whoever is waiting, and says whether any leaf still runs. */
 bool psc_door_is_busy(struct psc_door *door);
 

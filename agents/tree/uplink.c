@@ -82,7 +82,7 @@ static void hear_pong(struct psc_uplink *uplink, const Psc__Ping *pong)
     bool same_clock = psc_channel_is_local(uplink->channel);
 
     if (!pong->has_root_time) {
-        psc_timer_set(uplink->beat, 5 * PSC_MS);
+        psc_timer_set(uplink->beat, uplink->state == ATTACHING ? 5 * PSC_MS : heartbeat);
         return;
     }
     struct psc_time_shift shift = {psc_sane_time(pong->root_time) -
@@ -118,7 +118,7 @@ static void hear_placement(struct psc_uplink *uplink, struct psc_channel *channe
         return;
     }
     /* If one does not start, the root finds out when it fails to call. */
-    for (size_t i = 0; i < placement->n_relays_to_start; i++)
+    for (size_t i = 0; i < MIN(placement->n_relays_to_start, PSC_MAX_RELAY_LEVELS); i++)
         psc_brood_start_relay(uplink->agent->brood, uplink->call.job, placement->relays_to_start[i],
                               NULL);
     if (!placement->parent_endpoint)

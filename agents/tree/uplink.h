@@ -10,6 +10,11 @@
 /* An agent that says nothing for this long has failed. */
 #define PSC_SILENCE (10 * PSC_SECOND)
 
+/* No job needs more, even with two children to a relay. */
+enum {
+    PSC_MAX_RELAY_LEVELS = 32
+};
+
 struct psc_uplink_handlers {
     /* A new parent, which knows nothing of us yet. */
     void (*attached)(void *context);

@@ -19,7 +19,7 @@ struct start {
     char *const *arguments, *const *environment;
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
-    int error;
+    int fd, error;
 };
 
 /* Runs in a go-between that shares our memory, while the calling thread is suspended. */
@@ -30,6 +30,10 @@ static int spawn_and_exit(void *context)
 
     start->error = posix_spawn(&pid, start->arguments[0], &start->files, &start->attributes,
                                start->arguments, start->environment);
+    /* An agent wakes itself if it is stopped. Until it has seen to that, each caller wakes it. */
+    if (!start->error && fcntl(start->fd, F_SETSIG, SIGCONT) == 0 &&
+        fcntl(start->fd, F_SETOWN, pid) == 0)
+        fcntl(start->fd, F_SETFL, fcntl(start->fd, F_GETFL) | O_ASYNC);
     return 0;
 }
 
@@ -53,7 +57,8 @@ static void describe(struct start *start, int fd)
 /* The agent closes the other descriptors itself, first thing: older C libraries cannot here. */
 bool psc_start_detached(char *const *arguments, char *const *environment, int fd)
 {
-    struct start start = {.arguments = arguments, .environment = environment, .error = ENOMEM};
+    struct start start = {
+        .arguments = arguments, .environment = environment, .fd = fd, .error = ENOMEM};
     char *stack = psc_allocate(STACK_BYTES);
     sigset_t all;
     sigset_t before;
