@@ -19,16 +19,6 @@ teardown() {
     own_processes | xargs -r kill -KILL 2>/dev/null || true
 }
 
-# within SECONDS COMMAND...
-within() {
-    local deadline=$((SECONDS + $1))
-    shift
-    until "$@"; do
-        ((SECONDS < deadline)) || { echo "never true: $*" && return 1; }
-        sleep 0.02
-    done
-}
-
 has_ended() {
     ! kill -0 "$1" 2>/dev/null
 }

@@ -59,3 +59,13 @@ line_of() {
     lines=$(grep -nF -- "$2" "$PSC_SOURCE/$1" | cut -d: -f1)
     [[ $lines =~ ^[0-9]+$ ]] && echo "$lines"
 }
+
+# within SECONDS COMMAND...
+within() {
+    local deadline=$((SECONDS + $1))
+    shift
+    until "$@"; do
+        ((SECONDS < deadline)) || { echo "never true: $*" && return 1; }
+        sleep 0.02
+    done
+}
