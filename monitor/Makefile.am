@@ -1,7 +1,9 @@
 # The preloaded library is linked as a program: libtool would add nothing, and fails on a prefix
 # with spaces.
 private_PROGRAMS += lib/psc/libpsc_monitor.so
-MONITOR_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables
+# Vectorised copies of fields that were just stored one by one stall the wrappers.
+MONITOR_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-tables \
+	-fno-tree-vectorize
 lib_psc_libpsc_monitor_so_CFLAGS = $(MONITOR_CFLAGS)
 lib_psc_libpsc_monitor_so_CPPFLAGS = $(AM_CPPFLAGS)
 lib_psc_libpsc_monitor_so_LDFLAGS = $(AM_LDFLAGS) -shared -pthread -Wl,-z,defs -Wl,-z,now

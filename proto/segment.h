@@ -58,11 +58,13 @@ enum psc_size_group {
     PSC_SIZE_GROUPS,
 };
 
-static inline unsigned psc_size_class(uint64_t bytes)
+/* Of the mean message. Needs no division, which would cost a wrapper as much as its timer. */
+static inline unsigned psc_size_class(uint64_t bytes, uint64_t messages)
 {
     unsigned size_class = 0;
 
-    for (; bytes >= 10 && size_class < PSC_SIZE_CLASSES - 1; bytes /= 10)
+    for (uint64_t bound = 10 * messages; bytes >= bound && size_class < PSC_SIZE_CLASSES - 1;
+         bound *= 10)
         size_class++;
     return size_class;
 }

@@ -9,6 +9,7 @@ struct psc_profile {
     GArray *blames;       /* struct psc_blame; NULL if there are none */
     GArray *stacks;       /* struct psc_path; NULL if there are none */
     unsigned stack_samples;
+    unsigned size_requests; /* experiments in which the search has asked for sizes */
     GArray *slots; /* guint: one line can have several return addresses, and several threads */
 };
 

@@ -7,10 +7,16 @@
 #include <math.h>
 #include <signal.h>
 
-/* Stacks are taken at once up to the first number, and then as the site's time grows. */
+/* A site gets a few stacks at once, and then more with the square root of its seconds. */
 enum {
-    FIRST_STACKS = 16,
-    STACKS_PER_SECOND = 4,
+    FIRST_STACKS = 4,
+    STACKS_IN_A_SECOND = 32,
+};
+
+/* Where messages come faster than this, their sizes are counted in one experiment of so many. */
+enum {
+    DENSE_MESSAGES_PER_SECOND = 100000,
+    SIZE_EXPERIMENTS = 8,
 };
 
 static void clear_slot(gpointer slot)
@@ -192,8 +198,11 @@ static void update_profile(struct psc_rank *rank, struct psc_profile *profile,
                      &metrics.value[PSC_METRIC_MPI_TIME], 1);
         if (slot->tally)
             add_blames(profile, slot->tally->blames);
-        if (counters.failed_polls != slot->failed_polls)
+        if (counters.failed_polls != slot->failed_polls) {
+            if (slot->last_poll <= rank->last_completion)
+                slot->first_poll = rank->now;
             slot->last_poll = rank->now;
+        }
         slot->failed_polls = counters.failed_polls;
     }
     scale_to_busiest(&profile->site.metrics, thread_seconds);
@@ -210,13 +219,21 @@ struct psc_observation psc_rank_observe(struct psc_rank *rank)
                                     (struct psc_site **)rank->profiles->pdata, rank->profiles->len};
 }
 
+static double root_of_seconds(const struct psc_profile *profile)
+{
+    return sqrt(profile->site.metrics.value[PSC_METRIC_MPI_TIME]);
+}
+
 static void request_at(struct psc_rank *rank, const struct psc_profile *profile)
 {
     unsigned requests = profile->site.requests;
 
-    if (profile->stack_samples >=
-        FIRST_STACKS + STACKS_PER_SECOND * profile->site.metrics.value[PSC_METRIC_MPI_TIME])
+    if (profile->stack_samples >= FIRST_STACKS + STACKS_IN_A_SECOND * root_of_seconds(profile))
         requests &= ~(unsigned)PSC_REQUEST_STACKS;
+    if (profile->size_requests % SIZE_EXPERIMENTS != 1 &&
+        profile->site.metrics.value[PSC_METRIC_MESSAGES] >
+            DENSE_MESSAGES_PER_SECOND * (double)(rank->now - rank->started) / PSC_BILLION)
+        requests &= ~(unsigned)PSC_REQUEST_SIZES;
     for (guint i = 0; i < profile->slots->len; i++) {
         struct psc_slot *slot = &rank->segment->slots[g_array_index(profile->slots, guint, i)];
         if (slot->requests != requests)
@@ -226,8 +243,11 @@ static void request_at(struct psc_rank *rank, const struct psc_profile *profile)
 
 void psc_rank_request(struct psc_rank *rank)
 {
-    for (guint i = 0; i < rank->profiles->len; i++)
-        request_at(rank, rank->profiles->pdata[i]);
+    for (guint i = 0; i < rank->profiles->len; i++) {
+        struct psc_profile *profile = rank->profiles->pdata[i];
+        profile->size_requests += (profile->site.requests & PSC_REQUEST_SIZES) != 0;
+        request_at(rank, profile);
+    }
 }
 
 static void take_stack(struct psc_rank *rank, const struct psc_stack_buffer *buffer)
@@ -243,7 +263,9 @@ static void take_stack(struct psc_rank *rank, const struct psc_stack_buffer *buf
         profile->stacks = g_array_new(false, false, sizeof(struct psc_path));
     struct psc_path path =
         psc_stacks_callers(rank->stacks, &buffer->sample, profile->site.place, slot->caller);
-    path.ns = psc_ticks_to_seconds(rank->scale, buffer->ticks) * PSC_BILLION;
+    /* Later samples are rarer, so each stands for more. */
+    path.ns =
+        psc_ticks_to_seconds(rank->scale, buffer->ticks) * PSC_BILLION * root_of_seconds(profile);
     psc_paths_add(profile->stacks, &path);
     profile->stack_samples++;
     request_at(rank, profile);

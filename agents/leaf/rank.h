@@ -15,7 +15,7 @@ struct psc_rank_slot {
     uint64_t caller;
     unsigned thread;
     double failed_polls;
-    int64_t last_poll; /* when that count was last seen to grow */
+    int64_t first_poll, last_poll; /* when that count was seen to grow since a call completed */
 };
 
 struct psc_rank {

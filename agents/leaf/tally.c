@@ -107,7 +107,7 @@ static void add_transfers(struct psc_metrics *metrics, const double *explained,
     bool by_mean = all_seconds <= 0 || all_counts <= 0;
     if (by_mean) {
         double mean = fmin(counters->message_bytes / counters->messages, 1e18);
-        enum psc_size_group group = psc_size_group(psc_size_class((uint64_t)mean));
+        enum psc_size_group group = psc_size_group(psc_size_class((uint64_t)mean, 1));
         seconds[group] = counts[group] = all_seconds = all_counts = 1;
     }
     double rest =

@@ -34,8 +34,7 @@ void psc_call_add_partner(struct psc_call *call, enum psc_partner partner, uint6
 
 static unsigned size_class(const struct psc_call *call)
 {
-    return psc_size_class(call->messages == 1 ? call->message_bytes
-                                              : call->message_bytes / call->messages);
+    return psc_size_class(call->message_bytes, call->messages);
 }
 
 struct psc_record psc_call_record(const struct psc_call *call)

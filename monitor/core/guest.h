@@ -6,6 +6,9 @@
 #include <stddef.h>
 
 #define PSC_EXPORT __attribute__((visibility("default")))
+#define PSC_HOT __attribute__((hot, flatten))
+#define PSC_COLD __attribute__((cold, noinline))
+#define PSC_PLAIN __attribute__((noinline))
 #define PSC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Hidden on a declaration too, a shared variable is reached without the GOT. */

@@ -42,8 +42,8 @@ static struct psc_status read_status(const void *opaque)
 {
     const MPI_Status *status = opaque;
 
-    return (struct psc_status){STATUS_BYTES(status), status->MPI_SOURCE, status->MPI_TAG,
-                               STATUS_CANCELLED(status)};
+    return (struct psc_status){STATUS_BYTES(status), STATUS_CANCELLED(status) != 0,
+                               status->MPI_SOURCE, status->MPI_TAG};
 }
 
 bool DESCRIBE(struct psc_abi *abi, psc_finder *find)

@@ -14,10 +14,11 @@ _Static_assert(sizeof(psc_word) == sizeof(int64_t), "MPI_Offset must fit in a wo
 /* A communicator, datatype, request or the like: a pointer, or an integer without its sign. */
 typedef uintptr_t psc_handle;
 
+/* Fits in two registers. */
 struct psc_status {
-    uint64_t bytes;
+    uint64_t bytes : 63;
+    uint64_t cancelled : 1;
     int source, tag;
-    bool cancelled;
 };
 
 struct psc_abi {

@@ -33,7 +33,9 @@ struct psc_args {
     void *requests;
     void *statuses; /* a hook may put ours in the place of an ignored one */
     const int *flag, *outcount, *indices;
-    const psc_handle *claims; /* the requests as they were before the call; NULL if unknown */
+    /* The requests as they were before the call, or NULL: handles or, if resolved, entries. */
+    const psc_handle *claims;
+    bool resolved;
 };
 
 enum psc_outcome {

@@ -1,18 +1,18 @@
 #include "monitor/mpi/collectives.h"
 
-void psc_share_mark(const struct psc_share *share, uint64_t enter)
+void psc_share_mark(struct psc_share share, uint64_t enter)
 {
-    psc_ring_write(&(struct psc_record){.id = share->id,
+    psc_ring_write(&(struct psc_record){.id = share.id,
                                         .enter = enter,
-                                        .members = share->members,
-                                        .peer = share->position,
-                                        .partner = share->partner,
-                                        .flags = share->awaited ? 0 : PSC_RECORD_EXTRA},
+                                        .members = share.members,
+                                        .peer = share.position,
+                                        .partner = share.partner,
+                                        .flags = share.awaited ? 0 : PSC_RECORD_EXTRA},
                    1);
 }
 
-void psc_collective_post(psc_handle handle, psc_handle comm, const struct psc_share *share,
-                         uint64_t bytes, bool persistent)
+void psc_collective_post(psc_handle handle, psc_handle comm, struct psc_share share, uint64_t bytes,
+                         bool persistent)
 {
     struct psc_request *request = psc_request_register(handle, PSC_COLLECTIVE, bytes);
 
@@ -20,8 +20,8 @@ void psc_collective_post(psc_handle handle, psc_handle comm, const struct psc_sh
         return;
     request->envelope.comm = comm;
     request->posted_rank = -1;
-    request->share = *share;
-    request->first_id = share->id;
+    request->share = share;
+    request->first_id = share.id;
     request->starts = 0;
     request->pace = (struct psc_pace){0};
     request->persistent = persistent;
@@ -36,5 +36,5 @@ void psc_collective_restart(const struct psc_call *call, struct psc_request *req
     request->share.id = psc_hash(~request->first_id, ++request->starts);
     request->share.sampled = psc_is_sampled(request->starts);
     if (psc_pace_admits(&request->pace, call->exit) || request->share.sampled)
-        psc_share_mark(&request->share, call->enter);
+        psc_share_mark(request->share, call->enter);
 }

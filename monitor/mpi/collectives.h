@@ -6,7 +6,7 @@
 #include "monitor/mpi/payload.h"
 #include "monitor/mpi/request.h"
 
-void psc_share_mark(const struct psc_share *share, uint64_t enter);
+void psc_share_mark(struct psc_share share, uint64_t enter);
 
 /* Takes the communicator's next ordinal. Needs the lock. */
 static inline struct psc_share psc_share_take(struct psc_comm *comm, enum psc_partner partner,
@@ -36,8 +36,8 @@ static inline void psc_share_await(const struct psc_share *share, struct psc_cal
 }
 
 /* Registers the request of a collective call. Needs the lock. */
-void psc_collective_post(psc_handle handle, psc_handle comm, const struct psc_share *share,
-                         uint64_t bytes, bool persistent);
+void psc_collective_post(psc_handle handle, psc_handle comm, struct psc_share share, uint64_t bytes,
+                         bool persistent);
 
 /* Needs the lock. */
 void psc_collective_restart(const struct psc_call *call, struct psc_request *request);
@@ -57,9 +57,9 @@ static inline uint64_t psc_after_collective(struct psc_call *call, const struct 
     /* Paced by the exit, a call is logged if it was long as well as if it came late. */
     if (comm && args->form != PSC_PERSISTENT &&
         PSC_UNLIKELY(psc_pace_admits(&comm->pace, call->exit) || share.sampled))
-        psc_share_mark(&share, call->enter);
+        psc_share_mark(share, call->enter);
     if (args->form != PSC_BLOCKING)
-        psc_collective_post(psc_handle_at(args->requests, 0), args->comm, &share, bytes,
+        psc_collective_post(psc_handle_at(args->requests, 0), args->comm, share, bytes,
                             args->form == PSC_PERSISTENT);
     psc_unlock();
     if (args->form == PSC_BLOCKING)

@@ -1,6 +1,6 @@
 #include "monitor/mpi/comms.h"
 
-#include "monitor/core/ring.h"
+#include "monitor/mpi/messages.h"
 #include "monitor/mpi/rosters.h"
 
 #include <stdlib.h>
@@ -18,6 +18,7 @@ static void forget(psc_handle handle)
 {
     struct psc_comm *comm = psc_map_remove(&psc_comms, handle);
 
+    psc_envelopes_forget(handle);
     if (!comm)
         return;
     psc_roster_withdraw(comm->roster);

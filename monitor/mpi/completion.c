@@ -3,67 +3,61 @@
 #include "monitor/mpi/collectives.h"
 #include "monitor/mpi/p2p.h"
 
-void psc_claims_resolve(psc_handle *claims, int count)
+static inline void add_awaited(struct psc_watch *watch, const struct psc_request *request)
 {
-    psc_lock();
-    for (int i = 0; i < count; i++)
-        claims[i] = (psc_handle)psc_map_get(&psc_requests, claims[i]);
-    psc_unlock();
+    if (request && request->active && watch->awaited_count < PSC_MAX_AWAITED &&
+        (request->kind <= PSC_RECEIVE || request->kind == PSC_COLLECTIVE))
+        watch->awaited[watch->awaited_count++] =
+            (struct psc_awaited){(uint32_t)request->envelope.comm, request->posted_rank};
 }
 
-static struct psc_request *claimed(psc_handle claim)
+void psc_claims_resolve(struct psc_watch *watch, psc_handle *items, int count)
 {
-    struct psc_request *request =
-        psc_the_lock.needed ? (struct psc_request *)claim : psc_map_get(&psc_requests, claim);
-
-    return request && request->active ? request : NULL;
-}
-
-void psc_claims_announce(struct psc_watch *watch, const psc_handle *claims, int count)
-{
-    uint64_t known = 0;
-
+    watch->awaited_count = 0;
     psc_lock();
-    for (int i = 0; i < count && known < PSC_MAX_AWAITED; i++) {
-        const struct psc_request *request = claimed(claims[i]);
-        if (request && (request->kind <= PSC_RECEIVE || request->kind == PSC_COLLECTIVE))
-            watch->awaited[known++] =
-                (struct psc_awaited){(uint32_t)request->envelope.comm, request->posted_rank};
+    for (int i = 0; i < count; i++) {
+        struct psc_request *request = psc_map_get(&psc_requests, items[i]);
+        items[i] = (psc_handle)request;
+        add_awaited(watch, request);
     }
     psc_unlock();
-    watch->awaited_count = known;
+}
+
+void psc_claims_announce(struct psc_watch *watch, const psc_handle *handles, int count)
+{
+    watch->awaited_count = 0;
+    for (int i = 0; count <= PSC_MAX_AWAITED && i < count; i++)
+        add_awaited(watch, psc_map_get(&psc_requests, handles[i]));
+}
+
+static inline struct psc_request *claimed(struct psc_claims claims, int index)
+{
+    struct psc_request *request = claims.resolved ? (struct psc_request *)claims.items[index]
+                                                  : psc_map_get(&psc_requests, claims.items[index]);
+
+    return request && request->active ? request : NULL;
 }
 
 static struct psc_status status_at(const struct psc_request *request, const void *statuses, int i)
 {
     if (request->no_status)
-        return (struct psc_status){request->bytes, request->posted_rank, request->posted_tag,
-                                   false};
+        return (struct psc_status){
+            .bytes = request->bytes, .source = request->posted_rank, .tag = request->posted_tag};
     return psc_mpi.abi.read_status((const char *)statuses + (size_t)i * psc_mpi.abi.status_size);
-}
-
-static void retire(struct psc_request *request)
-{
-    request->active = request->cancelling = false;
-    if (request->persistent)
-        return;
-    psc_request_unregister(request);
-    psc_request_destroy(request);
 }
 
 /* All wildcards of a call are filled in before any is numbered: they may come in any order. */
 static void fill_in_wildcard(struct psc_request *request, struct psc_status status)
 {
-    struct psc_envelope envelope = request->envelope;
-
     if (status.cancelled) {
         psc_order_cancel(request);
         return;
     }
-    envelope.rank = status.source;
-    envelope.tag = status.tag;
-    envelope.peer = NULL;
-    psc_envelope_address(&envelope);
+    struct psc_envelope envelope = psc_envelope(request->envelope.comm, status.source, status.tag);
+    /* The communicator may have been freed since, and its handle given to another. */
+    if (envelope.comm_id != request->envelope.comm_id)
+        envelope = (struct psc_envelope){
+            .comm_id = request->envelope.comm_id, .rank = status.source, .tag = status.tag};
     request->envelope = envelope;
     if (psc_is_wildcard(&envelope))
         psc_order_withdraw(request);
@@ -104,40 +98,40 @@ static void complete_other(struct psc_call *call, const struct psc_request *requ
                              psc_is_sampled(call->slot->count));
 }
 
-void psc_claims_complete(struct psc_call *call, const psc_handle *claims, int count,
-                         const int *indices, const void *statuses)
+PSC_HOT void psc_claims_complete(struct psc_call *call, struct psc_claims claims, int count,
+                                 const int *indices, const void *statuses)
 {
     psc_lock();
     if (PSC_UNLIKELY(psc_order_queue)) {
         for (int i = 0; i < count; i++) {
-            struct psc_request *request = claimed(claims[indices ? indices[i] : i]);
+            struct psc_request *request = claimed(claims, indices ? indices[i] : i);
             if (request && request->queued)
                 fill_in_wildcard(request, status_at(request, statuses, i));
         }
         psc_order_advance();
     }
     for (int i = 0; i < count; i++) {
-        struct psc_request *request = claimed(claims[indices ? indices[i] : i]);
+        struct psc_request *request = claimed(claims, indices ? indices[i] : i);
         if (!request)
             continue;
         if (request->kind <= PSC_MATCHED_RECEIVE)
             complete_message(call, request, statuses, i, count == 1);
         else
             complete_other(call, request);
-        retire(request);
+        psc_request_retire(request);
     }
     psc_unlock();
 }
 
-void psc_claims_abandon(const psc_handle *claims, int count, const void *requests)
+void psc_claims_abandon(struct psc_claims claims, int count, const void *requests)
 {
     psc_lock();
     for (int i = 0; i < count; i++) {
-        struct psc_request *request = claimed(claims[i]);
+        struct psc_request *request = claimed(claims, i);
         if (request && request->handle != psc_handle_at(requests, (size_t)i)) {
             psc_order_withdraw(request);
             request->persistent = false;
-            retire(request);
+            psc_request_retire(request);
         }
     }
     psc_unlock();
@@ -191,7 +185,7 @@ void psc_before_forget_request(const struct psc_args *args)
             psc_order_cancel(request);
         psc_order_withdraw(request);
         request->persistent = false;
-        retire(request);
+        psc_request_retire(request);
     }
     psc_unlock();
 }

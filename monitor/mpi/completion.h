@@ -5,11 +5,15 @@
 #include "monitor/core/ring.h"
 #include "monitor/mpi/args.h"
 
-/* Replaces each handle by its struct psc_request, or 0. */
-void psc_claims_resolve(psc_handle *claims, int count);
+struct psc_claims {
+    const psc_handle *items;
+    bool resolved;
+};
 
-/* Says whom the requests are for, in case they never complete. */
-void psc_claims_announce(struct psc_watch *watch, const psc_handle *claims, int count);
+/* Says whom the requests are for, in case they never complete. The first does it as it replaces
+ * each handle by its struct psc_request, or 0. */
+void psc_claims_resolve(struct psc_watch *watch, psc_handle *items, int count);
+void psc_claims_announce(struct psc_watch *watch, const psc_handle *handles, int count);
 
 /* In a tight loop, once in this many polls is soon enough for that. */
 enum {
@@ -17,14 +21,15 @@ enum {
 };
 
 /* Completes `count` requests: those at `indices`, or the first ones. */
-void psc_claims_complete(struct psc_call *call, const psc_handle *claims, int count,
+void psc_claims_complete(struct psc_call *call, struct psc_claims claims, int count,
                          const int *indices, const void *statuses);
 
 /* After an error, forgets those requests whose handles MPI has taken back. */
-void psc_claims_abandon(const psc_handle *claims, int count, const void *requests);
+void psc_claims_abandon(struct psc_claims claims, int count, const void *requests);
 
 /* Completing a request wipes its handle, so the handles are saved first. With threads, another
- * may be given the same handle before we look it up, so that is done first too. */
+ * may be given the same handle before we look it up, so that is done first too, as it is where all
+ * will be looked up anyway. */
 static inline void psc_before_completion(const struct psc_call *call, struct psc_args *args)
 {
     size_t count = args->n > 0 && args->requests ? (size_t)args->n : 0;
@@ -35,12 +40,14 @@ static inline void psc_before_completion(const struct psc_call *call, struct psc
         return;
     for (size_t i = 0; i < count; i++)
         claims[i] = psc_handle_at(args->requests, i);
-    if (PSC_UNLIKELY(psc_the_lock.needed))
-        psc_claims_resolve(claims, args->n);
+    bool blocks = call->family != PSC_FAMILY_POLL;
+    bool takes_all = blocks && !args->one_index && !args->has_outcount;
     args->claims = claims;
-    if (call->family != PSC_FAMILY_POLL ||
-        PSC_UNLIKELY(call->slot->count % PSC_POLLS_PER_ANNOUNCEMENT == 1 ||
-                     call->thread->spin.gap > psc_process.long_ticks))
+    args->resolved = takes_all || PSC_UNLIKELY(psc_the_lock.needed);
+    if (args->resolved)
+        psc_claims_resolve(call->thread->watch, claims, args->n);
+    else if (blocks || PSC_UNLIKELY(call->slot->count % PSC_POLLS_PER_ANNOUNCEMENT == 1 ||
+                                    call->thread->spin.gap > psc_process.long_ticks))
         psc_claims_announce(call->thread->watch, claims, args->n);
     if (args->many_statuses && args->statuses == psc_mpi.abi.statuses_ignore)
         args->statuses = claims + count;
@@ -58,7 +65,8 @@ static inline void psc_after_completion(struct psc_call *call, const struct psc_
     if (args->one_index)
         count = *args->indices >= 0;
     if (count > 0)
-        psc_claims_complete(call, args->claims, count, args->indices, args->statuses);
+        psc_claims_complete(call, (struct psc_claims){args->claims, args->resolved}, count,
+                            args->indices, args->statuses);
 }
 
 static inline void psc_after_failed_completion(const struct psc_call *call,
@@ -66,7 +74,8 @@ static inline void psc_after_failed_completion(const struct psc_call *call,
 {
     (void)call;
     if (args->claims)
-        psc_claims_abandon(args->claims, args->n, args->requests);
+        psc_claims_abandon((struct psc_claims){args->claims, args->resolved}, args->n,
+                           args->requests);
 }
 
 void psc_after_start(struct psc_call *call, const struct psc_args *args);

@@ -63,13 +63,10 @@ static void translate(struct group *group, psc_handle handle)
 static struct psc_envelope envelope_of(const struct psc_comm *window, int world_rank,
                                        enum notice notice)
 {
-    struct psc_envelope envelope = {.comm_id = window->id,
-                                    .members = PSC_WORLD_MEMBERS,
-                                    .rank = world_rank,
-                                    .tag = (int)notice};
-
-    psc_envelope_address(&envelope);
-    return envelope;
+    return (struct psc_envelope){.comm_id = window->id,
+                                 .rank = world_rank,
+                                 .tag = (int)notice,
+                                 .peer = psc_peer_of(world_rank)};
 }
 
 static void notify(const struct psc_call *call, const struct psc_comm *window,
@@ -92,8 +89,7 @@ static void expect(struct psc_call *call, const struct psc_comm *window, const s
         struct psc_number number = psc_number_peek(&envelope, PSC_INCOMING);
         if (last_time && number.peer)
             *number.bucket = number.value;
-        if (psc_call_could_wait(call))
-            psc_number_await_as(&number, call, PSC_PARTNER_EPOCH);
+        psc_number_await_as(&number, call, PSC_PARTNER_EPOCH);
     }
     psc_unlock();
 }

@@ -1,7 +1,5 @@
 #include "monitor/mpi/messages.h"
 
-#include "monitor/core/ring.h"
-
 #include <stdlib.h>
 
 enum {
@@ -9,35 +7,21 @@ enum {
     MAX_ADDRESSES = 8192,
 };
 
-/* An address is a communicator's `members` plus a rank in it. */
-struct psc_map psc_peers_by_address;
+struct psc_envelope psc_recent_envelopes[1 << PSC_RECENT_BITS];
+
 static struct psc_map peers_by_world_rank;
+/* An address is a communicator's `members` plus a rank in it. */
+static struct psc_map peers_by_address;
 
-static int world_rank_of(const struct psc_envelope *envelope)
+struct psc_peer *psc_peer_of(int world_rank)
 {
-    int world_rank = psc_mpi.abi.undefined;
+    uint64_t key = (uint64_t)world_rank + 1;
+    struct psc_peer *peer = psc_map_get(&peers_by_world_rank, key);
 
-    if (envelope->members == PSC_WORLD_MEMBERS)
-        return envelope->rank;
-    /* A communicator may be freed while a receive on it is pending. */
-    const struct psc_comm *comm = psc_comm_find(envelope->comm);
-    if (!comm || comm->id != envelope->comm_id)
-        return world_rank;
-    bool remote = comm->inter;
-    psc_unlock();
-    psc_comm_world_ranks(envelope->comm, remote, 1, &envelope->rank, &world_rank);
-    psc_lock();
-    return world_rank;
-}
-
-static struct psc_peer *find_peer(int world_rank)
-{
-    struct psc_peer *peer = psc_map_get(&peers_by_world_rank, (uint64_t)world_rank + 1);
-
-    if (peer)
+    if (peer || world_rank < 0)
         return peer;
     peer = peers_by_world_rank.count < MAX_PEERS ? psc_allocate(sizeof *peer) : NULL;
-    if (!peer || !psc_map_put(&peers_by_world_rank, (uint64_t)world_rank + 1, peer)) {
+    if (!peer || !psc_map_put(&peers_by_world_rank, key, peer)) {
         free(peer);
         return NULL;
     }
@@ -45,49 +29,45 @@ static struct psc_peer *find_peer(int world_rank)
     return peer;
 }
 
-struct psc_peer *psc_peer_learn(const struct psc_envelope *envelope, uint64_t address)
+static struct psc_peer *peer_in(psc_handle handle, const struct psc_comm *comm, int rank)
 {
-    /* With the table full, translating would be paid for on every message to a further peer. */
-    if (peers_by_world_rank.count == MAX_PEERS && envelope->members != PSC_WORLD_MEMBERS)
-        return NULL;
-    int world_rank = world_rank_of(envelope);
-    struct psc_peer *peer = world_rank >= 0 ? find_peer(world_rank) : NULL;
+    uint64_t address = comm->members + (uint64_t)rank;
+    struct psc_peer *peer = psc_map_get(&peers_by_address, address);
+    int world_rank = psc_mpi.abi.undefined;
+    bool remote = comm->inter;
 
+    if (comm->members == PSC_WORLD_MEMBERS)
+        return psc_peer_of(rank);
+    /* With the table full, translating would be paid for on every message to a further peer. */
+    if (peer || peers_by_world_rank.count == MAX_PEERS)
+        return peer;
+    psc_unlock();
+    psc_comm_world_ranks(handle, remote, 1, &rank, &world_rank);
+    psc_lock();
     /* Addresses in freed communicators pile up; those still in use are soon learnt again. */
-    if (psc_peers_by_address.count == MAX_ADDRESSES) {
-        free(psc_peers_by_address.entries);
-        psc_peers_by_address = (struct psc_map){0};
+    if (peers_by_address.count == MAX_ADDRESSES) {
+        free(peers_by_address.entries);
+        peers_by_address = (struct psc_map){0};
     }
+    peer = psc_peer_of(world_rank);
     if (peer)
-        psc_map_put(&psc_peers_by_address, address, peer);
+        psc_map_put(&peers_by_address, address, peer);
     return peer;
 }
 
-/* The two ends' marks differ in the lowest bit. */
-static uint64_t own_id(const struct psc_number *number)
+void psc_envelope_learn(struct psc_envelope *entry, psc_handle comm, int rank)
 {
-    uint64_t self = (uint64_t)psc_mpi.rank;
-    uint64_t peer = number->peer->rank;
-    uint64_t pair = number->direction == PSC_OUTGOING ? self << 32 | peer : peer << 32 | self;
+    const struct psc_comm *known = psc_comm_find(comm);
+    struct psc_envelope envelope = {.comm = comm, .comm_id = known ? known->id : 0, .rank = rank};
 
-    return (psc_hash(psc_hash(pair, number->step), number->value) & ~UINT64_C(1)) |
-           number->direction;
+    if (known && rank >= 0)
+        envelope.peer = peer_in(comm, known, rank);
+    *entry = envelope;
 }
 
-uint64_t psc_number_awaited(const struct psc_number *number)
+void psc_envelopes_forget(psc_handle comm)
 {
-    return number->peer ? own_id(number) ^ 1 : 0;
-}
-
-void psc_number_mark(const struct psc_number *number, uint64_t posted)
-{
-    psc_ring_write(
-        &(struct psc_record){.id = own_id(number), .enter = posted, .peer = number->peer->rank}, 1);
-}
-
-void psc_number_await_as(const struct psc_number *number, struct psc_call *call,
-                         enum psc_partner partner)
-{
-    psc_call_add_partner(call, partner, psc_number_awaited(number),
-                         number->peer ? number->peer->rank : 0, psc_number_is_sampled(number));
+    for (size_t i = 0; i < 1 << PSC_RECENT_BITS; i++)
+        if (psc_recent_envelopes[i].comm == comm)
+            psc_recent_envelopes[i] = (struct psc_envelope){0};
 }

@@ -7,6 +7,7 @@
 #ifndef PSC_MONITOR_MPI_MESSAGES_H
 #define PSC_MONITOR_MPI_MESSAGES_H
 
+#include "monitor/core/ring.h"
 #include "monitor/mpi/comms.h"
 
 enum psc_direction {
@@ -28,7 +29,6 @@ struct psc_peer {
 struct psc_envelope {
     psc_handle comm;
     uint64_t comm_id; /* 0 if the communicator is not known */
-    uint64_t members;
     int rank, tag;
     struct psc_peer *peer; /* NULL if the message cannot be numbered, or not yet */
 };
@@ -41,31 +41,27 @@ struct psc_number {
     enum psc_direction direction;
 };
 
-PSC_SHARED struct psc_map psc_peers_by_address;
+/* Envelopes without their tags, by a hash of communicator and rank. */
+enum {
+    PSC_RECENT_BITS = 8
+};
+PSC_SHARED struct psc_envelope psc_recent_envelopes[1 << PSC_RECENT_BITS];
 
-struct psc_peer *psc_peer_learn(const struct psc_envelope *envelope, uint64_t address);
+void psc_envelope_learn(struct psc_envelope *entry, psc_handle comm, int rank);
+void psc_envelopes_forget(psc_handle comm);
 
-/* Finds the peer, which a wildcard has not. Lets go of the lock if it has to ask MPI. */
-static inline void psc_envelope_address(struct psc_envelope *envelope)
+/* NULL beyond the limit on peers. */
+struct psc_peer *psc_peer_of(int world_rank);
+
+/* A wildcard has no peer. Lets go of the lock if it has to ask MPI. */
+static inline struct psc_envelope psc_envelope(psc_handle comm, int rank, int tag)
 {
-    uint64_t address = envelope->members + (uint64_t)envelope->rank;
+    struct psc_envelope *entry =
+        &psc_recent_envelopes[psc_spread(comm + (uint64_t)rank, PSC_RECENT_BITS)];
 
-    if (PSC_UNLIKELY(envelope->rank < 0 || !envelope->comm_id))
-        return;
-    envelope->peer = psc_map_get(&psc_peers_by_address, address);
-    if (PSC_UNLIKELY(!envelope->peer))
-        envelope->peer = psc_peer_learn(envelope, address);
-}
-
-/* May let go of the lock. */
-static inline struct psc_envelope psc_envelope(psc_handle handle, int rank, int tag)
-{
-    const struct psc_comm *comm = psc_comm_find(handle);
-    struct psc_envelope envelope = {
-        handle, comm ? comm->id : 0, comm ? comm->members : 0, rank, tag, NULL};
-
-    psc_envelope_address(&envelope);
-    return envelope;
+    if (PSC_UNLIKELY(entry->comm != comm || entry->rank != rank))
+        psc_envelope_learn(entry, comm, rank);
+    return (struct psc_envelope){comm, entry->comm_id, rank, tag, entry->peer};
 }
 
 /* The number that the next such message would get. */
@@ -76,9 +72,10 @@ static inline struct psc_number psc_number_peek(const struct psc_envelope *envel
 
     if (PSC_UNLIKELY(!number.peer))
         return number;
-    uint64_t key = envelope->comm_id + (uint64_t)envelope->tag;
-    number.bucket = &number.peer->buckets[direction][psc_spread(key, PSC_BUCKET_BITS)];
-    number.step = psc_hash(0, key) << PSC_ORDINAL_BITS | 1;
+    uint64_t key = (envelope->comm_id + (uint64_t)envelope->tag) * PSC_GOLDEN;
+    number.bucket = &number.peer->buckets[direction][key >> (64 - PSC_BUCKET_BITS)];
+    /* Folded, so that tags with the same sum do not have the same sum of steps. */
+    number.step = ((key ^ key >> 29) * PSC_GOLDEN) >> PSC_ORDINAL_BITS << PSC_ORDINAL_BITS | 1;
     number.value = *number.bucket + number.step;
     return number;
 }
@@ -93,7 +90,15 @@ static inline bool psc_number_is_sampled(const struct psc_number *number)
     return psc_is_sampled(psc_ordinal(number->value));
 }
 
-void psc_number_mark(const struct psc_number *number, uint64_t posted);
+/* The id of our own end's mark. The other end's differs in the lowest bit. */
+static inline uint64_t psc_number_id(const struct psc_number *number)
+{
+    uint64_t self = (uint64_t)psc_mpi.rank;
+    uint64_t peer = number->peer->rank;
+    uint64_t pair = number->direction == PSC_OUTGOING ? self << 32 | peer : peer << 32 | self;
+
+    return (psc_hash(pair ^ number->step, number->value) & ~UINT64_C(1)) | number->direction;
+}
 
 /* Numbers a message that was sent, or whose receive was posted, at `posted`. */
 static inline struct psc_number psc_number_take(const struct psc_envelope *envelope,
@@ -106,23 +111,31 @@ static inline struct psc_number psc_number_take(const struct psc_envelope *envel
     *number.bucket = number.value;
     if (PSC_UNLIKELY(psc_pace_admits(&number.peer->pace[direction], posted) ||
                      psc_number_is_sampled(&number)))
-        psc_number_mark(&number, posted);
+        psc_ring_write(&(struct psc_record){.id = psc_number_id(&number),
+                                            .enter = posted,
+                                            .peer = number.peer->rank},
+                       1);
     return number;
 }
 
-/* The id of the mark that the other end leaves. Needs no lock. */
-uint64_t psc_number_awaited(const struct psc_number *number);
-
 /* The call may have waited for the other end. Needs no lock. */
-void psc_number_await_as(const struct psc_number *number, struct psc_call *call,
-                         enum psc_partner partner);
+static inline void psc_number_await_as(const struct psc_number *number, struct psc_call *call,
+                                       enum psc_partner partner)
+{
+    if (!psc_call_could_wait(call))
+        return;
+    if (number->peer)
+        psc_call_add_partner(call, partner, psc_number_id(number) ^ 1, number->peer->rank,
+                             psc_number_is_sampled(number));
+    else
+        psc_call_add_partner(call, partner, 0, 0, false);
+}
 
 static inline void psc_number_await(const struct psc_number *number, struct psc_call *call)
 {
-    if (psc_call_could_wait(call))
-        psc_number_await_as(number, call,
-                            number->direction == PSC_INCOMING ? PSC_PARTNER_SENDER
-                                                              : PSC_PARTNER_RECEIVER);
+    psc_number_await_as(number, call,
+                        number->direction == PSC_INCOMING ? PSC_PARTNER_SENDER
+                                                          : PSC_PARTNER_RECEIVER);
 }
 
 #endif

@@ -29,9 +29,9 @@ static bool is_contested_before(const struct psc_request *end, const struct psc_
     return false;
 }
 
-bool psc_order_contests(const struct psc_envelope *envelope)
+bool psc_order_contests(struct psc_envelope envelope)
 {
-    return envelope->comm_id && is_contested_before(NULL, envelope);
+    return envelope.comm_id && is_contested_before(NULL, &envelope);
 }
 
 void psc_order_enqueue(struct psc_request *request)
@@ -62,7 +62,7 @@ static void log_wait(struct psc_record wait, const struct psc_number *number)
     if (!number->peer ||
         !(wait.flags & PSC_RECORD_LONG || (wait.flags && psc_number_is_sampled(number))))
         return;
-    wait.id = psc_number_awaited(number);
+    wait.id = psc_number_id(number) ^ 1;
     wait.peer = number->peer->rank;
     wait.partner = PSC_PARTNER_SENDER;
     psc_ring_write(&wait, 1);
@@ -116,7 +116,7 @@ static void stop_waiting_for_wildcards(void)
 
 static void leave_copy(struct psc_request *request, struct psc_record wait)
 {
-    struct psc_request *copy = psc_request_create(PSC_RECEIVE, 0);
+    struct psc_request *copy = psc_request_create();
 
     if (!copy) {
         dequeue(request);

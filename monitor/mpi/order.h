@@ -14,7 +14,7 @@ static inline bool psc_is_wildcard(const struct psc_envelope *envelope)
 }
 
 /* Whether a queued receive could take such a message. */
-bool psc_order_contests(const struct psc_envelope *envelope);
+bool psc_order_contests(struct psc_envelope envelope);
 
 void psc_order_enqueue(struct psc_request *request);
 
@@ -22,7 +22,7 @@ void psc_order_enqueue(struct psc_request *request);
 static inline void psc_order_post(struct psc_request *request)
 {
     if (psc_is_wildcard(&request->envelope) ||
-        (PSC_UNLIKELY(psc_order_queue) && psc_order_contests(&request->envelope)))
+        (PSC_UNLIKELY(psc_order_queue) && psc_order_contests(request->envelope)))
         psc_order_enqueue(request);
     else
         request->number = psc_number_take(&request->envelope, PSC_INCOMING, request->posted);

@@ -16,7 +16,7 @@ void psc_message_start(struct psc_call *call, struct psc_request *request)
     psc_order_post(request);
 }
 
-void psc_message_post(struct psc_call *call, const struct psc_posting *posting)
+PSC_HOT void psc_message_post(struct psc_call *call, const struct psc_posting *posting)
 {
     psc_lock();
     struct psc_envelope envelope = psc_envelope(posting->comm, posting->rank, posting->tag);
@@ -34,9 +34,9 @@ void psc_message_post(struct psc_call *call, const struct psc_posting *posting)
     psc_unlock();
 }
 
-void psc_receive_behind_queue(struct psc_call *call, const struct psc_envelope *envelope)
+void psc_receive_behind_queue(struct psc_call *call, struct psc_envelope envelope)
 {
-    struct psc_request request = {.envelope = *envelope, .posted = call->enter};
+    struct psc_request request = {.envelope = envelope, .posted = call->enter};
 
     psc_order_enqueue(&request);
     psc_order_leave(&request, call, !call->partner_count);
@@ -50,7 +50,7 @@ void psc_after_probe(struct psc_call *call, const struct psc_args *args)
 
     psc_lock();
     struct psc_envelope envelope = psc_envelope(args->comm, status.source, status.tag);
-    if (psc_order_contests(&envelope))
+    if (psc_order_contests(envelope))
         envelope.peer = NULL;
     struct psc_number number = psc_number_peek(&envelope, PSC_INCOMING);
     psc_unlock();

@@ -35,7 +35,7 @@ psc_posting(const struct psc_call *call, const struct psc_args *args, enum psc_r
 }
 
 /* A blocking receive while wildcards are pending. Needs the lock. */
-void psc_receive_behind_queue(struct psc_call *call, const struct psc_envelope *envelope);
+void psc_receive_behind_queue(struct psc_call *call, struct psc_envelope envelope);
 
 void psc_after_probe(struct psc_call *call, const struct psc_args *args);
 void psc_after_matched_probe(struct psc_call *call, const struct psc_args *args);
@@ -77,8 +77,8 @@ static inline void psc_received(struct psc_call *call, psc_handle comm, struct p
 {
     psc_lock();
     struct psc_envelope envelope = psc_envelope(comm, status.source, status.tag);
-    if (PSC_UNLIKELY(psc_order_queue) && psc_order_contests(&envelope)) {
-        psc_receive_behind_queue(call, &envelope);
+    if (PSC_UNLIKELY(psc_order_queue) && psc_order_contests(envelope)) {
+        psc_receive_behind_queue(call, envelope);
     } else {
         struct psc_number number = psc_number_take(&envelope, PSC_INCOMING, call->enter);
         psc_number_await(&number, call);

@@ -6,23 +6,13 @@
 struct psc_map psc_requests;
 static struct psc_request *spare;
 
-struct psc_request *psc_request_create(enum psc_request_kind kind, uint64_t bytes)
+struct psc_request *psc_request_create(void)
 {
     struct psc_request *request = spare;
 
     if (request)
         spare = request->next;
-    else
-        request = psc_allocate(sizeof *request);
-    if (!request)
-        return NULL;
-    /* Whoever starts the request sets the rest. */
-    request->handle = 0;
-    request->kind = (uint8_t)kind;
-    request->bytes = bytes;
-    request->persistent = request->active = request->cancelling = request->no_status = false;
-    request->queued = request->doubtful = request->completed = false;
-    return request;
+    return request ? request : psc_allocate(sizeof *request);
 }
 
 void psc_request_destroy(struct psc_request *request)
@@ -31,20 +21,14 @@ void psc_request_destroy(struct psc_request *request)
     spare = request;
 }
 
-struct psc_request *psc_request_register(psc_handle handle, enum psc_request_kind kind,
-                                         uint64_t bytes)
+struct psc_request *psc_request_add(psc_handle handle, struct psc_request *old)
 {
-    struct psc_request *old = psc_map_get(&psc_requests, handle);
-
     /* It ended where we could not see it. With threads, its own may be just about to tell us. */
-    if (PSC_UNLIKELY(old) && !psc_the_lock.needed) {
-        psc_request_unregister(old);
+    if (old && !psc_the_lock.needed) {
         psc_order_withdraw(old);
-        psc_request_destroy(old);
+        return old;
     }
-    if (psc_request_is_done(handle))
-        return NULL;
-    struct psc_request *request = psc_request_create(kind, bytes);
+    struct psc_request *request = psc_request_is_done(handle) ? NULL : psc_request_create();
     if (!request)
         return NULL;
     request->handle = handle;
@@ -54,8 +38,10 @@ struct psc_request *psc_request_register(psc_handle handle, enum psc_request_kin
     return NULL;
 }
 
-void psc_request_unregister(struct psc_request *request)
+void psc_request_remove(struct psc_request *request)
 {
-    if (!psc_the_lock.needed || psc_map_get(&psc_requests, request->handle) == request)
+    /* The handle may have passed to another thread's request. */
+    if (psc_map_get(&psc_requests, request->handle) == request)
         psc_map_remove(&psc_requests, request->handle);
+    psc_request_destroy(request);
 }

@@ -54,15 +54,44 @@ static inline bool psc_request_is_done(psc_handle handle)
     return (handle & psc_mpi.abi.done_mask) == psc_mpi.abi.done_request;
 }
 
-/* One that is in no table, or NULL. */
-struct psc_request *psc_request_create(enum psc_request_kind kind, uint64_t bytes);
+/* One that is in no table and has nothing set, or NULL. */
+struct psc_request *psc_request_create(void);
 void psc_request_destroy(struct psc_request *request);
 
-/* The same, under the handle that a call returned; NULL if that one is done. */
-struct psc_request *psc_request_register(psc_handle handle, enum psc_request_kind kind,
-                                         uint64_t bytes);
+/* `old` is what the table has for the handle, or NULL. */
+struct psc_request *psc_request_add(psc_handle handle, struct psc_request *old);
+void psc_request_remove(struct psc_request *request);
 
-/* Takes it out of the table, if the handle has not passed to another. */
-void psc_request_unregister(struct psc_request *request);
+/* MPI hands out the same few handles again and again, so this many entries are kept for it. With
+ * threads none is: a new request could take one that another thread has just looked up. */
+enum {
+    PSC_KEPT_REQUESTS = 256
+};
+
+/* For the handle that a call returned; NULL if that is done. Whoever starts it sets the rest. */
+static inline struct psc_request *psc_request_register(psc_handle handle,
+                                                       enum psc_request_kind kind, uint64_t bytes)
+{
+    struct psc_request *request = psc_map_get(&psc_requests, handle);
+
+    if (PSC_UNLIKELY(!request || request->active || psc_the_lock.needed))
+        request = psc_request_add(handle, request);
+    if (PSC_UNLIKELY(!request))
+        return NULL;
+    request->kind = (uint8_t)kind;
+    request->bytes = bytes;
+    request->persistent = request->active = request->cancelling = request->no_status = false;
+    request->queued = request->doubtful = request->completed = false;
+    return request;
+}
+
+/* The operation is over, and so is the request unless it is persistent. */
+static inline void psc_request_retire(struct psc_request *request)
+{
+    request->active = request->cancelling = false;
+    if (PSC_UNLIKELY(psc_the_lock.needed || psc_requests.count > PSC_KEPT_REQUESTS) &&
+        !request->persistent)
+        psc_request_remove(request);
+}
 
 #endif

@@ -9,9 +9,6 @@
 #include "monitor/mpi/p2p.h"
 #include "monitor/mpi/transfers.h"
 
-#define PSC_HOT __attribute__((hot, flatten))
-#define PSC_COLD __attribute__((cold, noinline))
-
 /* Fortran bindings call the C functions, which do the measuring. Their entry points only note who
  * called, or every call would seem to come from the binding library. */
 #define PSC_FORTRAN_FORWARDER(name, arguments, ...)                                                \

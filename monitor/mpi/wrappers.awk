@@ -128,9 +128,14 @@ function body(name, count, parameter, form, wide,    i, plain, passed, real, mea
     print "    return result;"
 }
 
+# Whether a function is compiled for size.
+function is_rare(form, wide) {
+    return wide || form == "PERSISTENT" || family == "IO" || after ~ /^(duplicate|derive|found)$/
+}
+
 function wrappers(name, count, parameter, form, wide, hot,    typed, i, entry) {
     typed = words(count, "psc_word ")
-    print "\nstatic " (hot ? "inline" : "PSC_COLD") " int measure_" name \
+    print "\nstatic " (hot ? "inline" : is_rare(form, wide) ? "PSC_COLD" : "PSC_PLAIN") " int measure_" name \
         "(struct psc_symbol *symbol, const void *caller" after_comma(typed) ")\n{"
     body(name, count, parameter, form, wide)
     print "}"
