@@ -12,6 +12,20 @@ enum psc_form {
     PSC_PERSISTENT,
 };
 
+enum psc_direction {
+    PSC_OUTGOING,
+    PSC_INCOMING,
+};
+
+/* A message's place in its stream: see messages.h. */
+struct psc_number {
+    struct psc_peer *peer; /* NULL if the message has no number */
+    uint64_t *bucket;
+    uint64_t step;  /* what the message adds to its bucket */
+    uint64_t value; /* the bucket with the message */
+    enum psc_direction direction;
+};
+
 struct psc_side {
     const void *buffer;
     int64_t count;
@@ -36,6 +50,7 @@ struct psc_args {
     /* The requests as they were before the call, or NULL: handles or, if resolved, entries. */
     const psc_handle *claims;
     bool resolved;
+    struct psc_number early; /* of a receive that was numbered before the call */
 };
 
 enum psc_outcome {

@@ -10,11 +10,6 @@
 #include "monitor/core/ring.h"
 #include "monitor/mpi/comms.h"
 
-enum psc_direction {
-    PSC_OUTGOING,
-    PSC_INCOMING,
-};
-
 enum {
     PSC_BUCKET_BITS = 7,
     PSC_ORDINAL_BITS = 24,
@@ -33,14 +28,6 @@ struct psc_envelope {
     struct psc_peer *peer; /* NULL if the message cannot be numbered, or not yet */
 };
 
-struct psc_number {
-    struct psc_peer *peer; /* NULL if the message has no number */
-    uint64_t *bucket;
-    uint64_t step;  /* what the message adds to its bucket */
-    uint64_t value; /* the bucket with the message */
-    enum psc_direction direction;
-};
-
 /* Envelopes without their tags, by a hash of communicator and rank. */
 enum {
     PSC_RECENT_BITS = 8
@@ -53,13 +40,23 @@ void psc_envelopes_forget(psc_handle comm);
 /* NULL beyond the limit on peers. */
 struct psc_peer *psc_peer_of(int world_rank);
 
+static inline struct psc_envelope *psc_recent_entry(psc_handle comm, int rank)
+{
+    return &psc_recent_envelopes[psc_spread(comm + (uint64_t)rank, PSC_RECENT_BITS)];
+}
+
+/* Whether psc_envelope would answer without asking MPI, which arguments must have passed first. */
+static inline bool psc_envelope_is_recent(psc_handle comm, int rank)
+{
+    return psc_recent_entry(comm, rank)->comm == comm && psc_recent_entry(comm, rank)->rank == rank;
+}
+
 /* A wildcard has no peer. Lets go of the lock if it has to ask MPI. */
 static inline struct psc_envelope psc_envelope(psc_handle comm, int rank, int tag)
 {
-    struct psc_envelope *entry =
-        &psc_recent_envelopes[psc_spread(comm + (uint64_t)rank, PSC_RECENT_BITS)];
+    struct psc_envelope *entry = psc_recent_entry(comm, rank);
 
-    if (PSC_UNLIKELY(entry->comm != comm || entry->rank != rank))
+    if (PSC_UNLIKELY(!psc_envelope_is_recent(comm, rank)))
         psc_envelope_learn(entry, comm, rank);
     return (struct psc_envelope){comm, entry->comm_id, rank, tag, entry->peer};
 }

@@ -86,6 +86,30 @@ static inline void psc_received(struct psc_call *call, psc_handle comm, struct p
     psc_unlock();
 }
 
+/* Numbers a plain receive while it would only be waiting: afterwards, the program is held up. */
+static inline void psc_before_receive(const struct psc_call *call, struct psc_args *args)
+{
+    psc_before_status(call, args);
+    if (args->form != PSC_BLOCKING || args->recv.tag < 0)
+        return;
+    psc_lock();
+    if (!psc_order_queue && psc_envelope_is_recent(args->comm, args->recv.rank)) {
+        struct psc_envelope envelope = psc_envelope(args->comm, args->recv.rank, args->recv.tag);
+        args->early = psc_number_take(&envelope, PSC_INCOMING, call->enter);
+    }
+    psc_unlock();
+}
+
+static inline void psc_after_failed_receive(const struct psc_call *call,
+                                            const struct psc_args *args)
+{
+    (void)call;
+    psc_lock();
+    if (args->early.peer)
+        *args->early.bucket -= args->early.step;
+    psc_unlock();
+}
+
 static inline void psc_after_receive(struct psc_call *call, const struct psc_args *args)
 {
     if (PSC_UNLIKELY(args->recv.rank == psc_mpi.abi.proc_null))
@@ -97,7 +121,10 @@ static inline void psc_after_receive(struct psc_call *call, const struct psc_arg
     }
     struct psc_status status = psc_mpi.abi.read_status(args->statuses);
     psc_call_transferred(call, status.bytes);
-    psc_received(call, args->comm, status);
+    if (args->early.peer)
+        psc_number_await(&args->early, call);
+    else
+        psc_received(call, args->comm, status);
 }
 
 static inline void psc_after_exchange(struct psc_call *call, const struct psc_args *args)

@@ -114,16 +114,16 @@ function body(name, count, parameter, form, wide,    i, plain, passed, real, mea
     print "        return " real "(" plain ");"
     if (before != "completion" && form == "BLOCKING")
         print "    psc_call_announce(&call, args.comm, " awaited(count, parameter) ");"
+    print "    psc_call_start(&call);"
     if (before != "-" && before !~ /^forget/)
         print "    psc_before_" before "(&call, &args);"
-    print "    psc_call_start(&call);"
     print "    int result = " real "(" passed ");"
     print "    psc_call_stop(&call);"
     print "    enum psc_outcome outcome = psc_outcome_of(&args, result);"
     if (after != "-")
         print "    if (outcome == PSC_DONE)\n        psc_after_" after "(&call, &args" extra ");"
-    if (after == "completion")
-        print "    else if (outcome == PSC_FAILED)\n        psc_after_failed_completion(&call, &args);"
+    if (after == before && after != "-")
+        print "    else if (outcome == PSC_FAILED)\n        psc_after_failed_" after "(&call, &args);"
     print "    psc_call_finish(&call, outcome == PSC_NOT_YET);"
     print "    return result;"
 }
