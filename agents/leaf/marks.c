@@ -1,71 +1,88 @@
 #include "agents/leaf/marks.h"
 
+#include "proto/segment.h"
+
 #include <glib.h>
 
 enum {
-    WAYS = 4,
-    SETS_PER_RANK = 8192,
-    MAX_SETS = 1 << 20,
+    /* Two full rings: a mark outlives the round in which it is read, and the next. */
+    MARKS_PER_RANK = 2 * PSC_RING_RECORDS,
+    MAX_MARKS = 1 << 23,
 };
 
-/* Ids are hashes, so their bits choose a set. In it, the newest mark comes first. */
+/* Marks are numbered from 1 as they come, and kept in a ring. Those whose ids end alike form a
+ * chain, newest first, which ends where the ring has moved on. */
+struct entry {
+    uint64_t id;
+    int64_t time;
+    uint32_t error;
+    uint32_t older;
+};
+
 struct psc_marks {
-    struct psc_mark (*sets)[WAYS];
-    size_t set_count;
+    struct entry *ring;
+    uint32_t *newest;
+    uint32_t capacity, count;
 };
 
 struct psc_marks *psc_marks_create(void)
 {
     struct psc_marks *marks = g_new0(struct psc_marks, 1);
 
-    psc_marks_expect(marks, 2);
+    psc_marks_expect(marks, 1);
     return marks;
 }
 
 void psc_marks_destroy(struct psc_marks *marks)
 {
-    if (marks)
-        g_free(marks->sets);
+    if (!marks)
+        return;
+    g_free(marks->ring);
+    g_free(marks->newest);
     g_free(marks);
 }
 
 void psc_marks_expect(struct psc_marks *marks, unsigned ranks)
 {
     struct psc_marks old = *marks;
-    size_t wanted = MAX(marks->set_count, SETS_PER_RANK);
+    uint32_t wanted = MAX(marks->capacity, MARKS_PER_RANK);
 
-    while (wanted < MAX_SETS && wanted < (size_t)ranks * SETS_PER_RANK)
+    while (wanted < MAX_MARKS && wanted / MARKS_PER_RANK < ranks)
         wanted *= 2;
-    if (wanted == old.set_count)
+    if (wanted == old.capacity)
         return;
-    marks->sets = g_malloc0_n(wanted, sizeof *marks->sets);
-    marks->set_count = wanted;
-    for (size_t set = 0; set < old.set_count; set++)
-        for (int way = WAYS; way-- > 0;)
-            if (old.sets[set][way].id)
-                psc_marks_add(marks, old.sets[set][way]);
-    g_free(old.sets);
-}
-
-static struct psc_mark *set_of(const struct psc_marks *marks, uint64_t id)
-{
-    return marks->sets[id & (marks->set_count - 1)];
+    *marks = (struct psc_marks){g_new0(struct entry, wanted), g_new0(uint32_t, wanted), wanted, 0};
+    for (uint32_t age = MIN(old.count, old.capacity); age-- > 0;) {
+        const struct entry *entry = &old.ring[(old.count - age) & (old.capacity - 1)];
+        psc_marks_add(marks, (struct psc_mark){entry->id, entry->time, entry->error});
+    }
+    g_free(old.ring);
+    g_free(old.newest);
 }
 
 void psc_marks_add(struct psc_marks *marks, struct psc_mark mark)
 {
-    struct psc_mark *set = set_of(marks, mark.id);
+    uint32_t *newest = &marks->newest[mark.id & (marks->capacity - 1)];
 
-    memmove(&set[1], &set[0], (WAYS - 1) * sizeof *set);
-    set[0] = mark;
+    marks->ring[++marks->count & (marks->capacity - 1)] =
+        (struct entry){mark.id, mark.time, (uint32_t)CLAMP(mark.error, 0, UINT32_MAX), *newest};
+    *newest = marks->count;
 }
 
-const struct psc_mark *psc_marks_find(const struct psc_marks *marks, uint64_t id)
+bool psc_marks_find(const struct psc_marks *marks, uint64_t id, struct psc_mark *mark)
 {
-    const struct psc_mark *set = set_of(marks, id);
+    uint32_t number = marks->newest[id & (marks->capacity - 1)];
 
-    for (int way = 0; way < WAYS; way++)
-        if (set[way].id == id)
-            return &set[way];
-    return NULL;
+    /* Ages grow along a chain, also when the numbers have wrapped. */
+    for (uint32_t least = 0;
+         marks->count - number >= least && marks->count - number < marks->capacity;) {
+        const struct entry *entry = &marks->ring[number & (marks->capacity - 1)];
+        if (entry->id == id) {
+            *mark = (struct psc_mark){id, entry->time, entry->error};
+            return true;
+        }
+        least = marks->count - number + 1;
+        number = entry->older;
+    }
+    return false;
 }

@@ -23,7 +23,7 @@ void psc_marks_expect(struct psc_marks *marks, unsigned ranks);
 
 void psc_marks_add(struct psc_marks *marks, struct psc_mark mark);
 
-/* NULL if it has not come, or was pushed out. Valid until the next is added. */
-const struct psc_mark *psc_marks_find(const struct psc_marks *marks, uint64_t id);
+/* False if it has not come, or was pushed out. */
+bool psc_marks_find(const struct psc_marks *marks, uint64_t id, struct psc_mark *mark);
 
 #endif

@@ -122,10 +122,11 @@ static void look_up(struct psc_matcher *matcher, const struct psc_wait *wait,
         if (latest)
             consider(found, wait, latest->time, gathering->error, latest->rank);
     } else {
-        const struct psc_mark *mark = psc_marks_find(matcher->marks, wait->id);
-        found->awaiting |= !mark;
-        if (mark)
-            consider(found, wait, mark->time, mark->error, wait->peer);
+        struct psc_mark mark;
+        if (psc_marks_find(matcher->marks, wait->id, &mark))
+            consider(found, wait, mark.time, mark.error, wait->peer);
+        else
+            found->awaiting = true;
     }
 }
 

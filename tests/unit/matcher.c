@@ -1,6 +1,7 @@
 #include "agents/leaf/matcher.h"
 
 #include "agents/events.h"
+#include "common/hash.h"
 #include "tests/unit/unit.h"
 
 struct bench {
@@ -126,6 +127,24 @@ static void a_sample_of_short_calls_is_scaled_to_all(void **state)
     assert_metric(metrics, WAIT_ERROR, 100);
 }
 
+static void the_latest_marks_are_all_kept(void **state)
+{
+    struct bench *bench = *state;
+    const int64_t count = 1000000;
+    struct psc_mark found;
+
+    for (int64_t i = 1; i <= count; i++) {
+        psc_marks_add(bench->marks, (struct psc_mark){psc_hash(0, i), i, 0});
+        if (i == count - PSC_RING_RECORDS)
+            psc_marks_expect(bench->marks, 2);
+    }
+    for (int64_t i = count - 2 * PSC_RING_RECORDS; i <= count; i++) {
+        assert_true(psc_marks_find(bench->marks, psc_hash(0, i), &found));
+        assert_int_equal(found.time, i);
+    }
+    assert_false(psc_marks_find(bench->marks, psc_hash(0, 1), &found));
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -135,6 +154,7 @@ int main(void)
         CASE(a_missing_mark_leaves_the_rest_unclassified),
         CASE(a_send_that_ends_before_the_receive_is_posted_did_not_wait),
         CASE(a_wait_on_another_clock_is_clamped_and_carries_its_error),
+        CASE(the_latest_marks_are_all_kept),
         CASE(a_sample_of_short_calls_is_scaled_to_all),
     };
 
