@@ -166,7 +166,8 @@ static bool run_leaf(int number, int ranks, int leaves)
     /* Real leaves have hosts of their own, and take no time from the root or the relays. */
     setpriority(PRIO_PROCESS, 0, PRIO_MAX);
     if (contact)
-        leaf.listener = psc_listener_create(leaf.agent.base, contact, NULL, turn_away, NULL, &error);
+        leaf.listener =
+            psc_listener_create(leaf.agent.base, contact, NULL, turn_away, NULL, &error);
     if (leaf.listener)
         follow_root(&leaf, ranks, leaves);
     else

@@ -5,7 +5,7 @@
 /* All in bytes but `summaries`. */
 struct psc_usage {
     double received;
-    double rank_sets;    /* the part of that in the rank sets of summaries */
+    double rank_sets;     /* the part of that in the rank sets of summaries */
     double introductions; /* and in agents' first calls and leaves' claims */
     double summaries;
     double largest_summary, largest_summary_rest; /* with and without its rank sets */

@@ -13,6 +13,8 @@ const char *psc_intern(const char *text)
         return NULL;
     if (!texts)
         texts = g_string_chunk_new(1 << 16);
+    if (g_utf8_validate(text, -1, NULL))
+        return g_string_chunk_insert_const(texts, text);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return g_string_chunk_insert_const(texts, valid);
 }

@@ -63,6 +63,27 @@ void psc_rankset_add(struct psc_rankset *set, int rank)
     set->words[rank / WORD_BITS - set->begin] |= UINT64_C(1) << rank % WORD_BITS;
 }
 
+uint64_t psc_rankset_bits(const struct psc_rankset *set, int first)
+{
+    int shift = first % WORD_BITS;
+    uint64_t low = word_at(set, first / WORD_BITS) >> shift;
+
+    return shift ? low | word_at(set, first / WORD_BITS + 1) << (WORD_BITS - shift) : low;
+}
+
+void psc_rankset_add_bits(struct psc_rankset *set, int first, uint64_t bits)
+{
+    if (!bits)
+        return;
+    int shift = first % WORD_BITS;
+    int last = first + WORD_BITS - 1 - __builtin_clzll(bits);
+
+    cover(set, first, last);
+    set->words[first / WORD_BITS - set->begin] |= bits << shift;
+    if (last / WORD_BITS > first / WORD_BITS)
+        set->words[last / WORD_BITS - set->begin] |= bits >> (WORD_BITS - shift);
+}
+
 void psc_rankset_add_all(struct psc_rankset *set, const struct psc_rankset *other)
 {
     int first = psc_rankset_next(other, -1);

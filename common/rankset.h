@@ -32,6 +32,10 @@ int psc_rankset_last(const struct psc_rankset *set);
  * rank of those that only one holds comes first. */
 int psc_rankset_compare(const struct psc_rankset *a, const struct psc_rankset *b);
 
+/* The ranks from `first` on as 64 bits, the lowest bit first; and how to add such bits. */
+uint64_t psc_rankset_bits(const struct psc_rankset *set, int first);
+void psc_rankset_add_bits(struct psc_rankset *set, int first, uint64_t bits);
+
 /* The ranks first, first + stride, ... last. */
 struct psc_range {
     int first, last, stride;

@@ -52,12 +52,10 @@ static bool put_ranges(GByteArray *bytes, const struct psc_rankset *set, guint l
 
 static void put_bits(GByteArray *bytes, const struct psc_rankset *set, int first, guint size)
 {
-    uint8_t *bits = g_malloc0(size);
-
-    for (int rank = first; rank >= 0; rank = psc_rankset_next(set, rank))
-        bits[(rank - first) / 8] |= 1 << (rank - first) % 8;
-    g_byte_array_append(bytes, bits, size);
-    g_free(bits);
+    for (guint done = 0; done < size; done += sizeof(uint64_t)) {
+        uint64_t bits = GUINT64_TO_LE(psc_rankset_bits(set, first + 8 * (int)done));
+        g_byte_array_append(bytes, (const uint8_t *)&bits, MIN(sizeof bits, size - done));
+    }
 }
 
 GBytes *psc_rankset_encode(const struct psc_rankset *set)
@@ -105,13 +103,13 @@ static bool take_bitmap(struct psc_rankset *set, struct input *input)
 
     if (!take_number(input, &base) || input->next == input->end)
         return false;
-    for (; input->next < input->end; input->next++, base += 8) {
-        for (unsigned bits = *input->next; bits; bits &= bits - 1) {
-            int64_t rank = base + __builtin_ctz(bits);
-            if (rank >= PSC_MAX_RANKS)
-                return false;
-            psc_rankset_add(set, (int)rank);
-        }
+    for (; input->next < input->end; base += 64) {
+        uint64_t bits = 0;
+        for (int shift = 0; shift < 64 && input->next < input->end; shift += 8)
+            bits |= (uint64_t)*input->next++ << shift;
+        if (bits && base + 63 - __builtin_clzll(bits) >= PSC_MAX_RANKS)
+            return false;
+        psc_rankset_add_bits(set, (int)base, bits);
     }
     return true;
 }

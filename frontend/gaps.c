@@ -37,8 +37,7 @@ static void add_ranks(struct psc_report *report, const struct psc_summary *summa
     psc_rankset_add_all(lost, summary->ranks[ended ? PSC_RANKS_SEEN : PSC_RANKS_LOST]);
     psc_rankset_remove_all(lost, summary->ranks[PSC_RANKS_FINAL]);
     if (ended) {
-        for (int rank = 0; rank < job_size; rank++)
-            psc_rankset_add(unseen, rank);
+        psc_rankset_add_range(unseen, (struct psc_range){0, job_size - 1, 1});
         psc_rankset_remove_all(unseen, summary->ranks[PSC_RANKS_SEEN]);
         psc_rankset_add_all(unfinished, summary->ranks[PSC_RANKS_UNFINALIZED]);
         psc_rankset_remove_all(unfinished, lost);

@@ -12,7 +12,12 @@ const char *psc_metric_name(enum psc_metric metric)
 
 bool psc_metric_is_time(enum psc_metric metric)
 {
-    return strstr(psc_metric_name(metric), "_seconds");
+    static bool known[PSC_METRIC_COUNT], is_time[PSC_METRIC_COUNT];
+
+    if (!known[metric])
+        is_time[metric] = strstr(psc_metric_name(metric), "_seconds");
+    known[metric] = true;
+    return is_time[metric];
 }
 
 void psc_metrics_add(struct psc_metrics *sum, const struct psc_metrics *part)

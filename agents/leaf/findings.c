@@ -4,9 +4,8 @@
 
 #include <math.h>
 
-enum {
-    PARTS_PER_RANK = 8
-};
+/* A rank's lighter sites are not listed as parts of a wider place, unless none is heavier. */
+static const double lightest_part = 0.005;
 
 /* What confidence is multiplied by where part of the picture is missing. */
 static const double without_a_line = 0.9;
@@ -31,20 +30,22 @@ static struct psc_place place_of(const struct psc_result *result)
 
 static void add_causes(struct psc_merged_finding *finding, const struct psc_result *result)
 {
-    g_autoptr(GArray) blames = g_array_new(false, false, sizeof(struct psc_blame));
+    g_autoptr(GArray) blames = NULL;
     double all = 0;
 
     for (size_t site = 0; site < result->site_count; site++) {
         const GArray *own = profile_of(result, site)->blames;
         for (guint i = 0; own && i < own->len; i++) {
             struct psc_blame blame = g_array_index(own, struct psc_blame, i);
-            if (blame.metric == result->property->cost) {
-                psc_blames_add(blames, blame);
-                all += blame.seconds;
-            }
+            if (blame.metric != result->property->cost)
+                continue;
+            if (!blames)
+                blames = g_array_sized_new(false, false, sizeof blame, own->len);
+            psc_blames_add(blames, blame);
+            all += blame.seconds;
         }
     }
-    for (guint i = 0; i < blames->len; i++) {
+    for (guint i = 0; blames && i < blames->len; i++) {
         const struct psc_blame *blame = &g_array_index(blames, struct psc_blame, i);
         double share = blame->seconds / fmax(all, result->verdict.seconds);
         int bucket = psc_cause_bucket(share);
@@ -57,22 +58,21 @@ static void add_causes(struct psc_merged_finding *finding, const struct psc_resu
 
 static void add_parts(struct psc_merged_finding *finding, const struct psc_result *result)
 {
-    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(struct psc_path));
+    enum psc_metric cost = result->property->cost;
+    struct psc_path part = {.depth = 1};
+    double heaviest = 0;
+    guint next = 0;
 
+    for (size_t i = 0; i < result->site_count; i++)
+        heaviest = MAX(heaviest, result->sites[i]->metrics.value[cost]);
+    double least = MIN(heaviest, lightest_part * result->verdict.seconds);
     for (size_t i = 0; i < result->site_count; i++) {
-        struct psc_path part = {
-            .frames = {*result->sites[i]->place},
-            .depth = 1,
-            .ns = round(result->sites[i]->metrics.value[result->property->cost] * PSC_BILLION)};
-        if (parts->len == PARTS_PER_RANK &&
-            part.ns <= g_array_index(parts, struct psc_path, parts->len - 1).ns)
+        if (result->sites[i]->metrics.value[cost] < least)
             continue;
-        g_array_append_val(parts, part);
-        psc_paths_sort(parts);
-        g_array_set_size(parts, MIN(parts->len, PARTS_PER_RANK));
+        part.frames[0] = *result->sites[i]->place;
+        part.ns = round(result->sites[i]->metrics.value[cost] * PSC_BILLION);
+        psc_paths_add_near(finding->parts, &part, &next);
     }
-    for (guint i = 0; i < parts->len; i++)
-        psc_paths_add(finding->parts, &g_array_index(parts, struct psc_path, i));
 }
 
 static void add_stacks(struct psc_merged_finding *finding, const GArray *stacks)
@@ -87,8 +87,9 @@ static void add_stacks(struct psc_merged_finding *finding, const GArray *stacks)
 struct psc_merged_finding *psc_ledger_add(const struct psc_ledger *ledger,
                                           const struct psc_result *result)
 {
+    bool apart = !ledger->cluster && ledger->rank < PSC_MAX_RANKS_APART;
     struct psc_finding_key key = {result->property, result->extent, place_of(result),
-                                  result->refined, ledger->cluster ? -1 : ledger->rank};
+                                  result->refined, apart ? ledger->rank : -1};
     struct psc_merged_finding *finding = psc_summary_finding(ledger->summary, &key);
     double severity = round(result->verdict.severity / 100 * PSC_MILLION);
     struct psc_merged_cluster alone = {NULL, round(result->verdict.seconds * PSC_BILLION), severity,
@@ -103,8 +104,9 @@ struct psc_merged_finding *psc_ledger_add(const struct psc_ledger *ledger,
         ledger->rank);
     finding->confidence_sum += round(confidence * PSC_MILLION);
     for (int metric = 0; metric < PSC_METRIC_COUNT; metric++)
-        finding->evidence.value[metric] +=
-            psc_evidence_units(metric, result->metrics.value[metric]);
+        if (result->metrics.value[metric] != 0)
+            finding->evidence.value[metric] +=
+                psc_evidence_units(metric, result->metrics.value[metric]);
     add_causes(finding, result);
     if (result->extent == PSC_EXTENT_SITE)
         add_stacks(finding, profile_of(result, 0)->stacks);
