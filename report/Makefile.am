@@ -1,8 +1,11 @@
 noinst_LIBRARIES += report/libreport.a
 report_libreport_a_SOURCES = \
+	report/axes.c report/axes.h \
+	report/classes.c report/classes.h \
 	report/csv.c report/csv.h \
 	report/fields.c report/fields.h \
 	report/json.c report/json.h \
+	report/kmeans.c report/kmeans.h \
 	report/output.c report/output.h \
 	report/page.c report/page.h \
 	report/periscope.c report/periscope.h \
@@ -11,6 +14,7 @@ report_libreport_a_SOURCES = \
 	report/scalar.c report/scalar.h \
 	report/sort.c \
 	report/text.c report/text.h \
+	report/text_classes.c report/text_classes.h \
 	report/text_finding.c report/text_finding.h \
 	report/xml.h report/xml_read.c report/xml_write.c \
 	report/xml_format.c report/xml_format.h \
@@ -27,9 +31,10 @@ dist_man_MANS += report/psc_report.1
 dist_pkgdata_DATA += report/psc_report.xsd report/psc_additions.xsd
 
 if HAVE_CMOCKA
-report_tests = tests/unit/report_sort tests/unit/report_text tests/unit/report_xml
+report_tests = tests/unit/classes tests/unit/report_sort tests/unit/report_text tests/unit/report_xml
 check_PROGRAMS += $(report_tests)
 TESTS += $(report_tests)
+tests_unit_classes_LDADD = $(report_libs) $(CMOCKA_LIBS)
 tests_unit_report_sort_LDADD = $(report_libs) $(CMOCKA_LIBS)
 tests_unit_report_text_LDADD = $(report_libs) $(CMOCKA_LIBS)
 tests_unit_report_xml_LDADD = $(report_libs) $(CMOCKA_LIBS)

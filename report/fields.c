@@ -1,5 +1,7 @@
 #include "report/fields.h"
 
+#include "report/classes.h"
+
 #include <math.h>
 #include <stddef.h>
 #include <string.h>
@@ -109,6 +111,28 @@ const struct psc_field psc_finding_fields[] = {
     {FIELD(stack, LIST), .item = "caller", .items = caller_fields, .empty_is_unknown = true},
     {FIELD(stack_share, REAL)},
     {FIELD(advice, TEXT)},
+    {0},
+};
+#undef RECORD
+
+#define RECORD psc_trait
+static const struct psc_field trait_fields[] = {
+    {FIELD(key, TEXT)},
+    {FIELD(name, TEXT)},
+    {FIELD(severity, REAL)},
+    {FIELD(share, REAL)},
+    {FIELD(refined, FLAG)},
+    {FIELD(extent, EXTENT)},
+    PLACE(false),
+    {0},
+};
+#undef RECORD
+
+#define RECORD psc_class
+const struct psc_field psc_class_fields[] = {
+    {FIELD(job, INT)},
+    {FIELD(ranks, RANKS)},
+    {NAMED("findings", traits, LIST), .items = trait_fields},
     {0},
 };
 #undef RECORD

@@ -35,6 +35,7 @@ struct psc_field {
 
 extern const struct psc_field psc_run_fields[];
 extern const struct psc_field psc_finding_fields[];
+extern const struct psc_field psc_class_fields[]; /* derived, so not in the XML */
 extern const struct psc_field psc_call_fields[];
 extern const struct psc_field psc_experiment_fields[];
 

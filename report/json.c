@@ -2,6 +2,7 @@
  * million ranks would take 40 MB. */
 #include "report/json.h"
 
+#include "report/classes.h"
 #include "report/scalar.h"
 
 #include <jansson.h>
@@ -179,11 +180,13 @@ static void put_section(struct json *json, const char *name, const struct psc_fi
 void psc_report_print_json(const struct psc_report *report, FILE *stream)
 {
     struct json json = {.stream = stream};
+    g_autoptr(GPtrArray) classes = psc_report_classes(report);
 
     begin(&json, "{");
     next(&json, "run");
     put_record(&json, psc_run_fields, &report->run);
     put_section(&json, "findings", psc_finding_fields, report->findings);
+    put_section(&json, "classes", psc_class_fields, classes);
     put_section(&json, "mpi_calls", psc_call_fields, report->mpi_calls);
     put_section(&json, "search", psc_experiment_fields, report->search);
     end(&json, "}\n");

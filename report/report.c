@@ -140,6 +140,11 @@ struct psc_experiment *psc_report_add_experiment(struct psc_report *report)
     return experiment;
 }
 
+bool psc_finding_is_hang(const struct psc_finding *finding)
+{
+    return g_strcmp0(finding->key, "Hang") == 0;
+}
+
 bool psc_report_is_measured(const struct psc_report *report)
 {
     return report->findings->len || report->mpi_calls->len ||

@@ -122,6 +122,9 @@ struct psc_finding *psc_report_add_finding(struct psc_report *report);
 struct psc_call_total *psc_report_add_call(struct psc_report *report);
 struct psc_experiment *psc_report_add_experiment(struct psc_report *report);
 
+/* Its seconds are then how long the ranks have been stuck, and its causes whom they wait for. */
+bool psc_finding_is_hang(const struct psc_finding *finding);
+
 /* False if no rank delivered data, so that having no findings says nothing about the program. */
 bool psc_report_is_measured(const struct psc_report *report);
 
@@ -129,7 +132,7 @@ bool psc_report_is_measured(const struct psc_report *report);
 void psc_report_note(struct psc_report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Puts findings and calls in their documented order, whatever order they were added in.
- * A refinement comes before the finding that it refines. */
+ * A hang comes first, and a refinement before the finding that it refines. */
 void psc_report_sort(struct psc_report *report);
 
 #endif

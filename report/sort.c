@@ -70,6 +70,7 @@ struct entry {
     struct psc_finding *finding;
     const struct psc_property *property, *parent;
     double worth; /* seconds, estimated where they are unknown */
+    bool is_hang;
     int first_rank, last_rank;
     guint site;     /* tells most call sites apart quickly; 0 for a wider or unknown place */
     guint position; /* by worth alone */
@@ -102,6 +103,7 @@ static GArray *list_entries(const GPtrArray *findings)
             .property = property,
             .parent = property ? psc_property_find(property->refines) : NULL,
             .worth = isnan(finding->seconds) ? finding->severity * rate : finding->seconds,
+            .is_hang = psc_finding_is_hang(finding),
             .first_rank = psc_rankset_next(finding->ranks, -1),
             .last_rank = psc_rankset_last(finding->ranks),
             .site = finding->extent == PSC_EXTENT_SITE
@@ -117,8 +119,10 @@ static int by_worth(gconstpointer left, gconstpointer right)
 {
     const struct entry *a = left;
     const struct entry *b = right;
-    int order = ascending(a->finding->refined, b->finding->refined);
+    int order = ascending(b->is_hang, a->is_hang);
 
+    if (!order)
+        order = ascending(a->finding->refined, b->finding->refined);
     if (!order)
         order = descending(a->worth, b->worth);
     if (!order)

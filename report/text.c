@@ -1,6 +1,7 @@
 #include "report/text.h"
 
 #include "report/phrase.h"
+#include "report/text_classes.h"
 #include "report/text_finding.h"
 
 #include <math.h>
@@ -215,6 +216,7 @@ void psc_report_print_text(const struct psc_report *report, FILE *stream)
 
     add_summary(&page, report, findings,
                 (struct layout){findings->len, findings->len, PSC_DETAIL_FULL, INT_MAX});
+    psc_page_add_classes(&page, report);
     add_call_table(&page, report);
     (void)fputs(text->str, stream);
 }

@@ -12,7 +12,8 @@
  * report->path for FILE if that is set. */
 void psc_report_print_summary(const struct psc_report *report, FILE *stream, int max_findings);
 
-/* The same with every unrefined finding in full, and a table of the top MPI calls. */
+/* The same with every unrefined finding in full, the behaviour classes, and a table of the top MPI
+ * calls. */
 void psc_report_print_text(const struct psc_report *report, FILE *stream);
 
 #endif

@@ -84,6 +84,11 @@ static void add_cost(const struct view *view)
     const struct psc_finding *finding = view->finding;
     bool has_several = psc_rankset_count(finding->ranks) > 1;
 
+    if (psc_finding_is_hang(finding)) {
+        psc_page_add(view->page, "", "%s", psc_phrase_ranks(finding->ranks).text);
+        psc_page_add(view->page, "", "stuck for %s", psc_phrase_seconds(finding->seconds).text);
+        return;
+    }
     if (isfinite(finding->severity))
         psc_page_add(view->page, "", "%s of the time", psc_phrase_percent(finding->severity).text);
     if (isfinite(finding->seconds))
@@ -112,7 +117,8 @@ static void add_brief_row(const struct view *view)
     add_cost(view);
     add_place(view, ";");
     if (causes->len)
-        psc_page_add(view->page, ";", "late: %s%s",
+        psc_page_add(view->page, ";", "%s %s%s",
+                     psc_finding_is_hang(view->finding) ? "waiting for" : "late:",
                      psc_phrase_ranks(g_array_index(causes, struct psc_cause, 0).ranks).text,
                      causes->len > 1 ? " and others" : "");
     add_confidence(view);
@@ -166,8 +172,10 @@ static void add_clusters_row(const struct view *view)
     begin_row(view, "by rank");
     for (guint i = 0; i < shown(view, clusters); i++) {
         const struct psc_cluster *cluster = &g_array_index(clusters, struct psc_cluster, i);
-        psc_page_add(view->page, ";", "%s: %s", psc_phrase_ranks(cluster->ranks).text,
-                     psc_phrase_percent(cluster->severity).text);
+        struct psc_phrase cost = psc_finding_is_hang(view->finding)
+                                     ? psc_phrase_seconds(cluster->seconds)
+                                     : psc_phrase_percent(cluster->severity);
+        psc_page_add(view->page, ";", "%s: %s", psc_phrase_ranks(cluster->ranks).text, cost.text);
     }
     end_list(view, clusters);
 }
@@ -185,6 +193,26 @@ static void add_causes_row(const struct view *view)
                      psc_phrase_percent(100 * cause->share).text, i ? "" : " of the wait");
     }
     end_list(view, causes);
+}
+
+static void add_hang_row(const struct view *view)
+{
+    const GArray *causes = view->finding->causes;
+
+    begin_row(view, "state");
+    add_cost(view);
+    for (guint i = 0; i < shown(view, causes); i++)
+        psc_page_add(view->page, ",", "waiting for %s",
+                     psc_phrase_ranks(g_array_index(causes, struct psc_cause, i).ranks).text);
+    end_list(view, causes);
+}
+
+static void add_cost_row(const struct view *view)
+{
+    begin_row(view, "cost");
+    add_cost(view);
+    add_confidence(view);
+    psc_page_end(view->page);
 }
 
 /* "mpi_seconds" gives "MPI time 4.1 s", and "waiting_calls" gives "waiting calls 480". */
@@ -267,12 +295,14 @@ void psc_page_add_finding(struct psc_page *page, const struct psc_run *run,
     psc_page_end(page);
     add_stack_row(&view);
     add_parts_row(&view);
-    begin_row(&view, "cost");
-    add_cost(&view);
-    add_confidence(&view);
-    psc_page_end(page);
-    add_clusters_row(&view);
-    add_causes_row(&view);
+    if (psc_finding_is_hang(view.finding)) {
+        add_hang_row(&view);
+        add_clusters_row(&view);
+    } else {
+        add_cost_row(&view);
+        add_clusters_row(&view);
+        add_causes_row(&view);
+    }
     add_evidence_row(&view);
     add_advice_row(&view, findings, index);
 }

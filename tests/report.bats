@@ -49,7 +49,7 @@ report_with() {
 
 @test "JSON has the documented names" {
     to_json "$HALO"
-    holds 'keys_unsorted == ["run", "findings", "mpi_calls", "search"]'
+    holds 'keys_unsorted == ["run", "findings", "classes", "mpi_calls", "search"]'
     holds '.run | del(.notes) == {complete: true, exit_status: 0, ranks: 2048, threads: 2, hosts: 16,
         jobs: 1, wall_seconds: 12.5, mpi_percent: 52.4, threshold: 5, leaf_agents: 16,
         high_level_agents: 4, tree_levels: 3, date: "2027-01-31", time: "19:54:27",
@@ -77,6 +77,16 @@ report_with() {
     holds '.mpi_calls[0] | [.bytes, .size_histogram, .stack_samples] == [0, null, 64]'
     holds '.mpi_calls[1] | [.file, .line, .unclassified_seconds, .stack_samples] | all(. == null)'
     holds '.findings[2] | .refined and .stack == null and .stack_share == null'
+}
+
+@test "JSON has the behaviour classes, also of Periscope's reports" {
+    to_json "$HALO"
+    holds '[.classes[].ranks] == [[1, range(3; 2046)], [0, 2], [2046, 2047]]'
+    holds '.classes[2].findings[0] | [.key, .call, .line, .severity, .share] ==
+        ["LateSender", "MPI_Waitall", 41, 6, 0.5]'
+    to_json "$OLD"
+    holds '[.classes[] | [.ranks, .findings[].key]] ==
+        [[[1, 2, 5], "LateSender"], [[0, 3]], [[4], "LateRoot", "MpiTime"]]'
 }
 
 @test "CSV has a row per finding, quoted as in RFC 4180" {
@@ -107,7 +117,7 @@ report_with() {
     for format in text json csv; do psc_report odd.psc --format=$format; done >all
     psc_report $'\e[2J.psc' 2>>all || true
     run ! env LC_ALL=C grep $'\e\\|\xc2\x9b' all
-    [[ $(grep -cF '[2J' all) == 6 ]]
+    [[ $(grep -cF '[2J' all) == 12 ]]
     to_json odd.psc
     holds '.findings[0].function == "a\u001b[2J\u009bb"'
 }
