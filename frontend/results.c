@@ -248,9 +248,32 @@ static void add_call(struct psc_report *report, const struct psc_merged_call *me
     report->run.threads = MAX(report->run.threads, threads);
 }
 
+static bool explains(const struct psc_finding *hang, const struct psc_finding *other)
+{
+    if (psc_finding_is_hang(other) || !psc_place_equal(&hang->place, &other->place) ||
+        !psc_rankset_overlaps(hang->ranks, other->ranks))
+        return false;
+    return 2 * hang->seconds * psc_rankset_count(hang->ranks) >=
+           other->seconds * psc_rankset_count(other->ranks);
+}
+
+/* Time that is mostly that of being stuck is not a bottleneck as well. */
+static void mark_what_hangs_explain(GPtrArray *findings, guint first)
+{
+    for (guint i = first; i < findings->len; i++) {
+        if (!psc_finding_is_hang(findings->pdata[i]))
+            continue;
+        for (guint j = first; j < findings->len; j++) {
+            struct psc_finding *other = findings->pdata[j];
+            other->refined |= explains(findings->pdata[i], other);
+        }
+    }
+}
+
 void psc_report_add_results(struct psc_report *report, const struct psc_summary *summary, int job,
                             bool hangs)
 {
+    guint first_finding = report->findings->len;
     GHashTableIter iterator;
     gpointer entry;
 
@@ -260,6 +283,7 @@ void psc_report_add_results(struct psc_report *report, const struct psc_summary 
         if (has_ranks(merged) && (hangs || !merged->key.property->is_state))
             add_finding(report, summary, merged, job);
     }
+    mark_what_hangs_explain(report->findings, first_finding);
     g_hash_table_iter_init(&iterator, summary->calls);
     while (g_hash_table_iter_next(&iterator, &entry, NULL))
         add_call(report, entry, job);

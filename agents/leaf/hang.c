@@ -9,12 +9,13 @@ static double stuck_seconds(const struct psc_rank *rank, guint index, double lim
 {
     const struct psc_rank_slot *slot = &g_array_index(rank->slots, struct psc_rank_slot, index);
     double blocked = psc_rank_counters(rank, index).unfinished_seconds;
-    bool polling =
-        slot->failed_polls > 0 && (double)(rank->now - slot->last_poll) < limit / 2 * PSC_BILLION;
+    double polled = (double)(slot->last_poll - slot->first_poll) / PSC_BILLION;
+    double since_poll = (double)(rank->now - slot->last_poll) / PSC_BILLION;
 
     if (blocked >= limit / 2)
         return blocked;
-    return polling ? (double)(rank->now - rank->last_completion) / PSC_BILLION : 0;
+    /* A few failed polls amid a long computation are no loop. */
+    return polled >= limit / 2 && since_poll < limit / 2 ? polled : 0;
 }
 
 static void add_hang(const struct psc_ledger *ledger, const struct psc_rank *rank,
@@ -52,6 +53,10 @@ void psc_ledger_add_hangs(const struct psc_ledger *ledger, const struct psc_rank
                     rank->segment, g_array_index(rank->slots, struct psc_rank_slot, index).thread,
                     job_size, awaited);
             longest = fmax(longest, seconds);
+        }
+        if (longest > 0 && g_strcmp0(profile->site.place->call, "MPI_Finalize") == 0) {
+            psc_rankset_add_range(awaited, (struct psc_range){0, job_size - 1, 1});
+            on_all = true;
         }
         if (longest > 0)
             add_hang(ledger, rank, profile, longest, awaited, on_all);
