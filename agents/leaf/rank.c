@@ -181,7 +181,7 @@ static void scale_to_busiest(struct psc_metrics *metrics, const GArray *thread_s
 }
 
 static void update_profile(struct psc_rank *rank, struct psc_profile *profile,
-                           GArray *thread_seconds)
+                           const struct psc_examined *pool, GArray *thread_seconds)
 {
     profile->site.metrics = (struct psc_metrics){0};
     if (profile->blames)
@@ -191,7 +191,7 @@ static void update_profile(struct psc_rank *rank, struct psc_profile *profile,
         guint index = g_array_index(profile->slots, guint, i);
         struct psc_rank_slot *slot = slot_at(rank, index);
         struct psc_counters counters = psc_rank_counters(rank, index);
-        struct psc_metrics metrics = psc_tally_metrics(slot->tally, &counters);
+        struct psc_metrics metrics = psc_tally_metrics(slot->tally, pool, &counters);
 
         psc_metrics_add(&profile->site.metrics, &metrics);
         psc_sums_add(thread_seconds, MIN(slot->thread, PSC_MAX_THREAD_ROWS - 1),
@@ -208,13 +208,34 @@ static void update_profile(struct psc_rank *rank, struct psc_profile *profile,
     scale_to_busiest(&profile->site.metrics, thread_seconds);
 }
 
+/* From the name of an MPI function to its struct psc_examined. */
+static GHashTable *pool_samples(const struct psc_rank *rank)
+{
+    GHashTable *pools = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+    for (guint i = 0; i < rank->slots->len; i++) {
+        const struct psc_rank_slot *slot = &g_array_index(rank->slots, struct psc_rank_slot, i);
+        if (!slot->tally || !slot->profile)
+            continue;
+        gpointer call = (gpointer)slot->profile->site.place->call;
+        if (!g_hash_table_contains(pools, call))
+            g_hash_table_insert(pools, call, g_new0(struct psc_examined, 1));
+        psc_tally_pool(slot->tally, g_hash_table_lookup(pools, call));
+    }
+    return pools;
+}
+
 struct psc_observation psc_rank_observe(struct psc_rank *rank)
 {
     g_autoptr(GArray) thread_seconds = g_array_new(false, true, sizeof(double));
 
     locate_new_slots(rank);
-    for (guint i = 0; i < rank->profiles->len; i++)
-        update_profile(rank, rank->profiles->pdata[i], thread_seconds);
+    g_autoptr(GHashTable) pools = pool_samples(rank);
+    for (guint i = 0; i < rank->profiles->len; i++) {
+        struct psc_profile *profile = rank->profiles->pdata[i];
+        update_profile(rank, profile, g_hash_table_lookup(pools, profile->site.place->call),
+                       thread_seconds);
+    }
     return (struct psc_observation){(double)MAX(rank->now - rank->started, 1) * 1e-9,
                                     (struct psc_site **)rank->profiles->pdata, rank->profiles->len};
 }

@@ -3,11 +3,14 @@
 #include <math.h>
 
 enum {
-    MAX_BLAMES = 32
+    MAX_BLAMES = 32,
+    SMALLEST_SAMPLE = 8,
 };
 
 /* A call with a small message that takes longer than this is held up by something else. */
 static const double slowest_latency_seconds = 100e-6;
+/* A slot that has more time in short calls, and still no sample, has lost its records. */
+static const double most_pooled_seconds = 0.02;
 /* How far a share may be off that rests on the mean size, for want of a histogram. */
 static const double mean_size_error = 0.25;
 
@@ -62,9 +65,26 @@ void psc_tally_destroy(struct psc_tally *tally)
     g_free(tally);
 }
 
+static bool is_sparse(const struct psc_tally *tally)
+{
+    return !tally || tally->strata[PSC_SHORT].calls < SMALLEST_SAMPLE;
+}
+
+void psc_tally_pool(const struct psc_tally *tally, struct psc_examined *pool)
+{
+    if (!tally || !is_sparse(tally))
+        return;
+    const struct psc_examined *own = &tally->strata[PSC_SHORT];
+    pool->calls += own->calls;
+    pool->seconds += own->seconds;
+    for (int group = 0; group < PSC_SIZE_GROUPS; group++)
+        pool->explained[group] += own->explained[group];
+    psc_metrics_add(&pool->found, &own->found);
+}
+
 /* Long calls count as they were found. The sample of the short ones is scaled to all of them. */
 static void add_waits(struct psc_metrics *metrics, double *explained, const struct psc_tally *tally,
-                      const struct psc_counters *counters)
+                      const struct psc_examined *pool, const struct psc_counters *counters)
 {
     static const struct psc_examined nothing;
 
@@ -72,6 +92,9 @@ static void add_waits(struct psc_metrics *metrics, double *explained, const stru
         const struct psc_examined *examined = tally ? &tally->strata[stratum] : &nothing;
         double total = counters->stratum_seconds[stratum];
         double scale = 1;
+        if (stratum == PSC_SHORT && is_sparse(tally) && total < most_pooled_seconds && pool &&
+            pool->calls >= SMALLEST_SAMPLE)
+            examined = pool;
         if (stratum == PSC_SHORT && examined->seconds > 0) {
             scale = total / examined->seconds;
             /* A call's waiting share lies between 0 and 1, so its deviation is at most a half. */
@@ -124,7 +147,7 @@ static void add_transfers(struct psc_metrics *metrics, const double *explained,
         metrics->value[PSC_METRIC_SIZE_ERROR] = mean_size_error * (fmax(0, small) + fmax(0, large));
 }
 
-struct psc_metrics psc_tally_metrics(const struct psc_tally *tally,
+struct psc_metrics psc_tally_metrics(const struct psc_tally *tally, const struct psc_examined *pool,
                                      const struct psc_counters *counters)
 {
     struct psc_metrics metrics = {0};
@@ -138,10 +161,11 @@ struct psc_metrics psc_tally_metrics(const struct psc_tally *tally,
         metrics.value[PSC_METRIC_RMA_WAIT] = counters->seconds;
     } else {
         metrics.value[PSC_METRIC_UNCLASSIFIED] = counters->unfinished_seconds;
-        add_waits(&metrics, explained, tally, counters);
+        add_waits(&metrics, explained, tally, pool, counters);
         if (counters->messages > 0)
             add_transfers(&metrics, explained, counters);
     }
+    metrics.value[PSC_METRIC_WAITS] = fmin(metrics.value[PSC_METRIC_WAITS], counters->count);
     metrics.value[PSC_METRIC_CALLS] = counters->count;
     metrics.value[PSC_METRIC_BYTES] = counters->bytes;
     metrics.value[PSC_METRIC_MPI_TIME] = counters->seconds;

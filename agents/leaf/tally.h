@@ -44,8 +44,12 @@ struct psc_counters {
     double size_seconds[PSC_SIZE_CLASSES];
 };
 
-/* `tally` may be NULL. */
-struct psc_metrics psc_tally_metrics(const struct psc_tally *tally,
+/* A slot with few short calls has no sample to speak of. Together, such slots of one MPI function
+ * have: this adds the tally's to theirs, if it is one of them. `tally` may be NULL. */
+void psc_tally_pool(const struct psc_tally *tally, struct psc_examined *pool);
+
+/* `tally` and `pool` may be NULL. */
+struct psc_metrics psc_tally_metrics(const struct psc_tally *tally, const struct psc_examined *pool,
                                      const struct psc_counters *counters);
 
 #endif

@@ -54,7 +54,10 @@ void psc_call_log_partners(const struct psc_call *call)
 {
     struct psc_record *records = call->thread->partners;
 
-    call->slot->stratum_ticks[call->stratum] += call->exit - call->enter;
+    /* With no partner known it is in no sample: like a long call without a record, it stays
+     * unclassified. */
+    call->slot->stratum_ticks[call->partner_count ? call->stratum : PSC_LONG] +=
+        call->exit - call->enter;
     if (!call->partner_count || (call->stratum == PSC_SHORT && !call->sampled))
         return;
 

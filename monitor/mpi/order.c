@@ -59,8 +59,7 @@ static void dequeue(struct psc_request *request)
 
 static void log_wait(struct psc_record wait, const struct psc_number *number)
 {
-    if (!number->peer ||
-        !(wait.flags & PSC_RECORD_LONG || (wait.flags && psc_number_is_sampled(number))))
+    if (!number->peer || !wait.flags)
         return;
     wait.id = psc_number_id(number) ^ 1;
     wait.peer = number->peer->rank;
@@ -134,7 +133,7 @@ static void leave_copy(struct psc_request *request, struct psc_record wait)
 
 void psc_order_leave(struct psc_request *request, struct psc_call *call, bool only_partner)
 {
-    bool logs_wait = only_partner && psc_call_could_wait(call);
+    bool logs_wait = only_partner && call->stratum == PSC_LONG;
 
     leave_copy(request, logs_wait ? psc_call_record(call) : (struct psc_record){0});
     if (psc_call_could_wait(call))

@@ -32,7 +32,7 @@ static inline void psc_order_post(struct psc_request *request)
 void psc_order_advance(void);
 
 /* For a receive that `call` has completed but that is still queued: leaves a copy in its place.
- * If it was the call's only partner, the copy logs the wait once its number is known. */
+ * If it was a long call's only partner, the copy logs the wait once its number is known. */
 void psc_order_leave(struct psc_request *request, struct psc_call *call, bool only_partner);
 
 /* The request ends, and we do not learn what it matched. */

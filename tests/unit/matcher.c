@@ -53,9 +53,10 @@ static struct psc_metrics settle(struct bench *bench, double short_seconds, doub
 {
     psc_matcher_settle(bench->matcher, 20 * PSC_SECOND, true);
     return psc_tally_metrics(
-        bench->tally, &(struct psc_counters){.family = PSC_FAMILY_COMMUNICATION,
-                                             .seconds = short_seconds + long_seconds,
-                                             .stratum_seconds = {short_seconds, long_seconds}});
+        bench->tally, NULL,
+        &(struct psc_counters){.family = PSC_FAMILY_COMMUNICATION,
+                               .seconds = short_seconds + long_seconds,
+                               .stratum_seconds = {short_seconds, long_seconds}});
 }
 
 #define assert_metric(metrics, name, seconds)                                                      \
@@ -127,6 +128,23 @@ static void a_sample_of_short_calls_is_scaled_to_all(void **state)
     assert_metric(metrics, WAIT_ERROR, 100);
 }
 
+static void a_slot_without_a_sample_borrows_that_of_its_like(void **state)
+{
+    struct bench *bench = *state;
+    struct psc_counters counters = {.family = PSC_FAMILY_COMMUNICATION, .stratum_seconds = {0.01}};
+    struct psc_examined pool = {0};
+
+    await(bench, 1, PSC_PARTNER_SENDER, 0);
+    mark(bench, 1, 13, 0);
+    settle(bench, 10, 0);
+    assert_metric(psc_tally_metrics(NULL, &pool, &counters), UNCLASSIFIED, 0.01);
+    for (int slot = 0; slot < 8; slot++)
+        psc_tally_pool(bench->tally, &pool);
+    assert_metric(psc_tally_metrics(NULL, &pool, &counters), LATE_SENDER, 0.003);
+    counters.stratum_seconds[PSC_SHORT] = 1;
+    assert_metric(psc_tally_metrics(NULL, &pool, &counters), UNCLASSIFIED, 1);
+}
+
 static void the_latest_marks_are_all_kept(void **state)
 {
     struct bench *bench = *state;
@@ -155,6 +173,7 @@ int main(void)
         CASE(a_send_that_ends_before_the_receive_is_posted_did_not_wait),
         CASE(a_wait_on_another_clock_is_clamped_and_carries_its_error),
         CASE(the_latest_marks_are_all_kept),
+        CASE(a_slot_without_a_sample_borrows_that_of_its_like),
         CASE(a_sample_of_short_calls_is_scaled_to_all),
     };
 
