@@ -125,6 +125,7 @@ static void add_rank(struct leaf *leaf, const struct psc_join *join, int fd)
         psc_timer_set(leaf->round, shortest_round);
     }
     g_ptr_array_add(leaf->ranks, psc_rank_create(join, segment, &leaf->scale, leaf->places));
+    psc_brood_avoid(leaf->agent->brood, join->pid); /* for the relays that we start */
     psc_courier_add_local(leaf->intake.courier, (int)join->rank);
     psc_marks_expect(leaf->marks, leaf->ranks->len);
 }
