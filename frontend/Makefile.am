@@ -48,7 +48,8 @@ lib_psc_slurm_srun_LDADD = frontend/libfrontend.a report/libreport.a common/libc
 dist_man_MANS += frontend/psc_frontend.1
 
 if HAVE_CMOCKA
-frontend_tests = tests/unit/command tests/unit/options tests/unit/outcome tests/unit/preload
+frontend_tests = tests/unit/command tests/unit/options tests/unit/outcome tests/unit/preload \
+	tests/unit/reach tests/unit/srun_export
 frontend_tests += tests/unit/plan tests/unit/summary
 frontend_test_libs = frontend/libfrontend.a report/libreport.a properties/libproperties.a \
 	proto/libproto.a common/libcommon.a $(GLIB_LIBS) $(DW_LIBS) $(CMOCKA_LIBS) -lm
@@ -59,6 +60,8 @@ tests_unit_options_LDADD = $(frontend_test_libs)
 tests_unit_outcome_LDADD = $(frontend_test_libs)
 tests_unit_plan_LDADD = $(frontend_test_libs)
 tests_unit_preload_LDADD = $(frontend_test_libs)
+tests_unit_reach_LDADD = $(frontend_test_libs)
+tests_unit_srun_export_LDADD = $(frontend_test_libs)
 tests_unit_summary_LDADD = frontend/libfrontend.a report/libreport.a $(AGENT_TEST_LIBS) \
 	$(JANSSON_LIBS)
 endif

@@ -26,7 +26,7 @@ struct psc_checkpoints {
     int64_t started, write_started;
     struct event *timer;
     struct event *answer; /* while a writer runs */
-    pid_t writer;
+    pid_t frontend, writer;
 };
 
 /* A pipe takes it whole. */
@@ -43,8 +43,9 @@ G_GNUC_NORETURN static void become_writer(const struct psc_checkpoints *checkpoi
     psc_close_descriptors_except(descriptor);
     psc_root_fill_report(checkpoints->root, report);
     psc_outcome_midway(report, (double)(psc_now_ns() - checkpoints->started) / PSC_SECOND);
-    char *path = psc_destination_try(
-        report, checkpoints->path ? checkpoints->path : checkpoints->propfile, &error);
+    char *path =
+        psc_destination_try(report, checkpoints->path ? checkpoints->path : checkpoints->propfile,
+                            checkpoints->frontend, &error);
     struct answer answer = {.saved = path != NULL};
     g_strlcpy(answer.text, path ? path : error->message, sizeof answer.text);
     _exit(write(descriptor, &answer, sizeof answer) < 0);
@@ -127,6 +128,7 @@ struct psc_checkpoints *psc_checkpoints_start(struct event_base *base, const str
     *checkpoints = (struct psc_checkpoints){.root = root,
                                             .begun = begun,
                                             .propfile = propfile,
+                                            .frontend = getpid(),
                                             .started = psc_now_ns(),
                                             .timer = evtimer_new(base, on_timer, checkpoints)};
     psc_timer_set(checkpoints->timer, PSC_SECOND);

@@ -84,12 +84,13 @@ bool psc_destination_check(const char *propfile, char *const *line, GError **err
 }
 
 /* Creates an empty file, so that a run with the same pid on another host takes another name. */
-static char *claim_default_name(const char *folder, const char *strategy, GError **error)
+static char *claim_default_name(const char *folder, const char *strategy, pid_t frontend,
+                                GError **error)
 {
     for (int attempt = 1;; attempt++) {
         g_autofree char *suffix = attempt == 1 ? g_strdup("") : g_strdup_printf("_%d", attempt);
         g_autofree char *name =
-            g_strdup_printf("properties_%s_%d%s.psc", strategy, (int)getpid(), suffix);
+            g_strdup_printf("properties_%s_%d%s.psc", strategy, (int)frontend, suffix);
         g_autofree char *path = g_build_filename(folder, name, NULL);
         int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
@@ -104,9 +105,10 @@ static char *claim_default_name(const char *folder, const char *strategy, GError
     }
 }
 
-static char *save_in_folder(const struct psc_report *report, const char *folder, GError **error)
+static char *save_in_folder(const struct psc_report *report, const char *folder, pid_t frontend,
+                            GError **error)
 {
-    g_autofree char *path = claim_default_name(folder, report->run.strategy, error);
+    g_autofree char *path = claim_default_name(folder, report->run.strategy, frontend, error);
 
     if (path && psc_report_save(report, path, error))
         return g_steal_pointer(&path);
@@ -115,10 +117,11 @@ static char *save_in_folder(const struct psc_report *report, const char *folder,
     return NULL;
 }
 
-char *psc_destination_try(const struct psc_report *report, const char *propfile, GError **error)
+char *psc_destination_try(const struct psc_report *report, const char *propfile, pid_t frontend,
+                          GError **error)
 {
     if (!propfile)
-        return save_in_folder(report, "", error);
+        return save_in_folder(report, "", frontend, error);
     return psc_report_save(report, propfile, error) ? g_strdup(propfile) : NULL;
 }
 
@@ -126,14 +129,14 @@ char *psc_destination_save(const struct psc_report *report, const char *propfile
 {
     const char *fallbacks[] = {"", g_get_tmp_dir()};
     g_autoptr(GError) error = NULL;
-    char *path = psc_destination_try(report, propfile, &error);
+    char *path = psc_destination_try(report, propfile, getpid(), &error);
 
     for (size_t next = propfile ? 0 : 1; !path; next++) {
         psc_say("%s", error->message);
         g_clear_error(&error);
         if (next == G_N_ELEMENTS(fallbacks))
             break;
-        path = save_in_folder(report, fallbacks[next], &error);
+        path = save_in_folder(report, fallbacks[next], getpid(), &error);
     }
     return path;
 }

@@ -8,8 +8,10 @@
  * or has as a standard stream. Changes no file and leaves none. */
 bool psc_destination_check(const char *propfile, char *const *line, GError **error);
 
-/* Saves the report there and nowhere else. Returns the path, which the caller frees. */
-char *psc_destination_try(const struct psc_report *report, const char *propfile, GError **error);
+/* Saves the report there and nowhere else. Returns the path, which the caller frees. A default name
+ * has the pid of `frontend`. */
+char *psc_destination_try(const struct psc_report *report, const char *propfile, pid_t frontend,
+                          GError **error);
 
 /* Saves the report there, or else in the working folder, or else in TMPDIR, and says what failed.
  * Returns the path, which the caller frees, or NULL if all failed. */

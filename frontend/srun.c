@@ -5,25 +5,34 @@
 #include "frontend/srun_export.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* Only a folder after ours, so that two stand-ins never call each other. */
-static char *find_real_srun(const char *own_folder)
+static bool is_this_program(const char *path)
+{
+    struct stat self;
+    struct stat other;
+
+    return stat("/proc/self/exe", &self) == 0 && stat(path, &other) == 0 &&
+           self.st_dev == other.st_dev && self.st_ino == other.st_ino;
+}
+
+/* Only one after us on PATH, so that a wrapper before us and we never call each other. */
+static char *find_real_srun(void)
 {
     const char *path = g_getenv("PATH");
     g_auto(GStrv) folders = g_strsplit(path ? path : "", ":", -1);
-    char **first = folders;
+    char *found = NULL;
 
-    for (char **folder = folders; *folder; folder++)
-        if (g_str_equal(*folder, own_folder))
-            first = folder + 1;
-    for (char **folder = first; *folder; folder++) {
+    for (char **folder = folders; *folder; folder++) {
         g_autofree char *srun = g_build_filename(**folder ? *folder : ".", "srun", NULL);
 
-        if (access(srun, X_OK) == 0)
-            return g_steal_pointer(&srun);
+        if (is_this_program(srun))
+            g_clear_pointer(&found, g_free);
+        else if (!found && access(srun, X_OK) == 0)
+            found = g_steal_pointer(&srun);
     }
-    return NULL;
+    return found;
 }
 
 int main(int argc G_GNUC_UNUSED, char **argv)
@@ -32,7 +41,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self ? self : *argv);
     g_autofree char *monitor = g_canonicalize_filename("../libpsc_monitor.so", folder);
-    g_autofree char *srun = find_real_srun(folder);
+    g_autofree char *srun = find_real_srun();
     g_auto(GStrv) line = g_strdupv(argv);
     g_auto(GStrv) environment = psc_srun_export(monitor, line, g_get_environ());
 

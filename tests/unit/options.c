@@ -71,6 +71,25 @@ static void pedantic_drops_the_threshold(void **state G_GNUC_UNUSED)
     assert_true(options->root.threshold == 0);
 }
 
+static void the_hang_time_follows_a_short_time_limit(void **state G_GNUC_UNUSED)
+{
+    static const struct {
+        const char *text;
+        double seconds;
+    } cases[] = {
+        {"-- a", 60},
+        {"--time-limit=600 -- a", 60},
+        {"--time-limit=30 -- a", 15},
+        {"--time-limit=30 --hang-time=20 -- a", 20},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(psc_options) options = parse_valid(cases[i].text);
+
+        assert_true(options->root.hang_seconds == cases[i].seconds);
+    }
+}
+
 static void leaves_the_line_as_typed(void **state G_GNUC_UNUSED)
 {
     static const char *const cases[][2] = {
@@ -129,6 +148,8 @@ static void names_the_cause_of_a_refusal(void **state G_GNUC_UNUSED)
         {"--time-limit=0 -- a", "positive"},
         {"--time-limit=inf -- a", "positive"},
         {"--time-limit=10m -- a", "'10m'"},
+        {"--hang-time=0 -- a", "--hang-time needs"},
+        {"--multi-host --force-localhost -- a", "not both"},
         {"--propfile= -- a", "--propfile needs a value"},
         {"--propfile -- a", "--propfile needs a value"},
         {"--propfile", "--propfile"},
@@ -153,6 +174,7 @@ int main(void)
         cmocka_unit_test(has_defaults),
         cmocka_unit_test(reads_every_value),
         cmocka_unit_test(pedantic_drops_the_threshold),
+        cmocka_unit_test(the_hang_time_follows_a_short_time_limit),
         cmocka_unit_test(leaves_the_line_as_typed),
         cmocka_unit_test(notes_each_ignored_option),
         cmocka_unit_test(names_the_cause_of_a_refusal),
