@@ -1,5 +1,6 @@
 # Users compile the examples themselves, with the MPI of their choice.
 EXTRA_DIST += examples/README.md examples/example.h examples/example.inc \
+	examples/pbs_job.sh examples/slurm_job.sh \
 	examples/balanced.c examples/balanced.f90 \
 	examples/large_messages.c examples/large_messages.f90 \
 	examples/late_process_at_root.c examples/late_process_at_root.f90 \
