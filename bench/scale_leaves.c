@@ -10,12 +10,15 @@
 #include "bench/scale_model.h"
 
 #include <math.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/resource.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
-static const int64_t round_interval = PSC_SECOND / 4;
+/* One for each processor. Real leaves have hosts of their own; a thousand that computed at once
+ * here would miss their heartbeats, and starve the relays. */
+static sem_t *turns;
 
 struct leaf {
     struct psc_agent agent;
@@ -71,22 +74,45 @@ static struct psc_summary *summarise(void *context)
     return summary;
 }
 
-static void do_round(struct leaf *leaf)
+static void report(struct leaf *leaf)
 {
     Psc__Status status = PSC__STATUS__INIT;
-    bool last = leaf->order >= PSC__STAGE__FINAL && leaf->stage < PSC__STAGE__FINAL;
 
-    if (leaf->order == PSC__STAGE__GONE && !last)
-        event_base_loopbreak(leaf->agent.base);
-    if (leaf->descending || last)
-        experiment(leaf);
     status.stage = leaf->stage = MIN(leaf->order, PSC__STAGE__FINAL);
     status.ranks = leaf->end_rank - leaf->first_rank;
     bool sent = psc_reporter_tell(&leaf->reporter, leaf->uplink, status, !leaf->descending,
                                   leaf->summary ? summarise : NULL, leaf);
     if (sent && !leaf->descending && !leaf->announced)
         leaf->announced = close(STDOUT_FILENO) == 0;
-    psc_timer_set(leaf->round, leaf->descending ? PSC_MS : round_interval);
+}
+
+/* Gives up in time for the next heartbeat. */
+static bool take_turn(void)
+{
+    struct timespec deadline;
+
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_sec++;
+    return sem_clockwait(turns, CLOCK_MONOTONIC, &deadline) == 0;
+}
+
+static void do_round(struct leaf *leaf)
+{
+    bool last = leaf->order >= PSC__STAGE__FINAL && leaf->stage < PSC__STAGE__FINAL;
+    bool computes = leaf->descending || last;
+
+    if (leaf->order == PSC__STAGE__GONE && !last)
+        event_base_loopbreak(leaf->agent.base);
+    if (computes && !take_turn()) {
+        psc_timer_set(leaf->round, 0);
+        return;
+    }
+    if (computes)
+        experiment(leaf);
+    report(leaf);
+    if (computes)
+        sem_post(turns);
+    psc_timer_set(leaf->round, leaf->descending ? 0 : PSC_SECOND);
 }
 PSC_CALLBACK(on_round, do_round)
 
@@ -163,8 +189,6 @@ static bool run_leaf(int number, int ranks, int leaves)
                         .first_rank = (int)((int64_t)ranks * number / leaves),
                         .end_rank = (int)((int64_t)ranks * (number + 1) / leaves)};
 
-    /* Real leaves have hosts of their own, and take no time from the root or the relays. */
-    setpriority(PRIO_PROCESS, 0, PRIO_MAX);
     if (contact)
         leaf.listener =
             psc_listener_create(leaf.agent.base, contact, NULL, turn_away, NULL, &error);
@@ -189,6 +213,11 @@ int main(int argc, char **argv)
         !g_ascii_string_to_unsigned(argv[2], 10, 1, ranks, &leaves, NULL)) {
         fputs("scale_leaves: only bench/scale starts this program\n", stderr);
         return 2;
+    }
+    turns = mmap(NULL, sizeof *turns, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (turns == MAP_FAILED || sem_init(turns, true, g_get_num_processors()) < 0) {
+        perror("scale_leaves: cannot share a semaphore");
+        return 1;
     }
     signal(SIGPIPE, SIG_IGN);
     for (int number = 0; number < (int)leaves; number++) {
