@@ -6,6 +6,7 @@ enum {
 
 /* Above this share of the time in MPI, the user should know that waits may have gone unseen. */
 static const double notable_unclassified_share = 0.2;
+static const double notable_mpi_share = 0.1;
 
 static char *name_ranks(const struct psc_rankset *ranks)
 {
@@ -63,6 +64,35 @@ static double unclassified_ns(const struct psc_summary *summary)
     return ns;
 }
 
+static bool is_setup(const char *call)
+{
+    return call && (g_str_has_prefix(call, "MPI_Init") || g_str_equal(call, "MPI_Finalize"));
+}
+
+/* Severities are shares of the whole run, so a slow start can hide what a long run would show. */
+static void note_slow_setup(struct psc_report *report, const struct psc_summary *summary)
+{
+    double phase = summary->totals[PSC_TOTAL_PHASE_NS];
+    double setup = 0;
+    GHashTableIter iterator;
+    gpointer entry;
+
+    g_hash_table_iter_init(&iterator, summary->calls);
+    while (g_hash_table_iter_next(&iterator, &entry, NULL)) {
+        const struct psc_merged_call *call = entry;
+        for (guint i = PSC_THREAD_NS; is_setup(call->place.call) && i < call->threads->len;
+             i += PSC_THREAD_COLUMNS)
+            setup += g_array_index(call->threads, double, i);
+    }
+    double share = summary->totals[PSC_TOTAL_MPI_NS] / (phase - setup);
+    if (g_hash_table_size(summary->findings) == 0 && setup > phase / 2 && setup < phase &&
+        share > notable_mpi_share)
+        psc_report_note(report,
+                        "Starting and ending MPI took %.0f%% of the time. Of the rest, %.0f%% was "
+                        "in MPI: a longer run may show a bottleneck.",
+                        100 * setup / phase, 100 * MIN(share, 1));
+}
+
 void psc_report_add_gaps(struct psc_report *report, const struct psc_summary *summary, int job_size,
                          bool ended)
 {
@@ -70,6 +100,8 @@ void psc_report_add_gaps(struct psc_report *report, const struct psc_summary *su
     double unclassified = unclassified_ns(summary);
 
     add_ranks(report, summary, job_size, ended);
+    if (ended)
+        note_slow_setup(report, summary);
     if (totals[PSC_TOTAL_UNCOUNTED_CALLS] > 0)
         psc_report_note(report,
                         "%.0f calls were not counted: a rank can have %d call sites, taking each "
@@ -115,8 +147,7 @@ void psc_report_note_missing_lines(struct psc_report *report)
     for (guint i = 0; report->findings->len == 0 && i < report->mpi_calls->len; i++) {
         const struct psc_place *place =
             &((struct psc_call_total *)report->mpi_calls->pdata[i])->place;
-        if (place->call && !g_str_has_prefix(place->call, "MPI_Init") &&
-            !g_str_equal(place->call, "MPI_Finalize")) {
+        if (!is_setup(place->call)) {
             note_place(report, place);
             break;
         }
