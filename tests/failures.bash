@@ -12,7 +12,7 @@ exists_or_is_over() {
 # does not shift it. Its start and its end are likelier than the rest.
 strike() {
     local victims round
-    RANDOM=$3
+    RANDOM=$(cksum <<<"$*" | cut -d" " -f1)
     round=$((RANDOM % (ROUNDS + 20) - 10))
     launch_tree "$SLEEPER" "$ROUNDS"
     within 60 exists_or_is_over "${1/frontend/keeper}"

@@ -22,7 +22,8 @@ play() {
     [[ $1 == here ]] || testbed=("$PSC_SOURCE/tests/testbeds/hosts" 2)
     mkdir -p "$folder/tmp"
     # shellcheck disable=SC2016 # the inner shell expands it
-    TMPDIR=$folder/tmp timeout -k 5 150 env -C "$folder" "${testbed[@]}" bash -Eeuo pipefail -c \
+    TMPDIR=$folder/tmp OMPI_MCA_btl_vader_backing_directory=$folder/tmp \
+        timeout -k 5 150 env -C "$folder" "${testbed[@]}" bash -Eeuo pipefail -c \
         'source "$PSC_SOURCE/tests/scenario.bash"; source "$SCENARIOS"; perform "$@"' scenario \
         "${@:2}" >"$folder/log" 2>&1 </dev/null || status=$?
     echo "$status" >"$folder/status"
