@@ -229,7 +229,8 @@ static void play_against_leaf(const struct psc_agent *agent)
 static void play_against_agent(bool is_leaf)
 {
     g_autoptr(psc_contact) contact = psc_contact_create(0, false);
-    struct psc_agent agent = {.base = play.base, .contact = contact};
+    struct psc_agent agent = {play.base, contact,
+                              psc_brood_create(play.base, "/nonexistent", contact)};
 
     play.has_parent = true;
     play.opening_steps = is_leaf ? 0 : 5;
@@ -237,6 +238,7 @@ static void play_against_agent(bool is_leaf)
         play_against_leaf(&agent);
     else
         psc_run_relay(&agent, JOB, 1, NULL);
+    psc_brood_destroy(agent.brood);
 }
 
 /* libevent frees a stream from its loop. */

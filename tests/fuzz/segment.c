@@ -151,6 +151,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct event_base *base = event_base_new();
     struct psc_root *root = stage_root(base, &play.input);
     g_autoptr(psc_contact) contact = contact_of(root);
+    struct psc_agent agent = {base, contact, psc_brood_create(base, "/nonexistent", contact)};
     struct event *later = evtimer_new(base, on_last_act, &play);
     bool killed = input_choice(&play.input, 2);
     int door[2];
@@ -162,7 +163,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     psc_timer_set(later, input_choice(&play.input, 8) == 7 ? interval : 0);
     act(&play);
-    psc_run_leaf(&(struct psc_agent){.base = base, .contact = contact}, door[1], NULL);
+    psc_run_leaf(&agent, door[1], NULL);
+    psc_brood_destroy(agent.brood);
     event_free(later);
     event_base_loop(base, EVLOOP_NONBLOCK);
     stage_report(root);
