@@ -20,7 +20,7 @@ enum {
     MAX_SIZES = 8,
     MAX_LEAVES = 16384,
 };
-static const int64_t longest_search = 300 * PSC_SECOND;
+static const int64_t longest_search = 90 * PSC_SECOND;
 static const double allowed_growth = 2;
 
 struct size {

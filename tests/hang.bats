@@ -55,7 +55,7 @@ open_alarms_are() {
 }
 
 # hangs RANKS STUCK CASE [OPTION...]: each of STUCK ranks is reported in the call and at the line
-# that it logged, waiting for the ranks that it logged, and nothing else comes before or beside that.
+# that it logged, waiting for the ranks that it logged, and that comes first.
 hangs() {
     start "$1" "${@:3}"
     eventually has_logged "$2"
@@ -118,22 +118,22 @@ meets_time_limit() {
     deadlock
 }
 
-@test "openmpi: on a reversed communicator, in Waitall and under four leaves, world ranks are awaited" {
+@test "openmpi: a reversed communicator, Waitall and four leaves: world ranks are awaited" {
     use_mpi openmpi
     hangs 4 3 reversed --maxcluster=1 --maxfan=2
 }
 
-@test "mpich: on a reversed communicator, in Waitall and under four leaves, world ranks are awaited" {
+@test "mpich: a reversed communicator, Waitall and four leaves: world ranks are awaited" {
     use_mpi mpich
     hangs 4 3 reversed --maxcluster=1 --maxfan=2
 }
 
-@test "openmpi: a collective call waits for the rank that is missing, not for those under another leaf" {
+@test "openmpi: a collective call waits only for the missing rank, across leaves" {
     use_mpi openmpi
     hangs 3 2 collective --maxcluster=2
 }
 
-@test "mpich: a collective call waits for the rank that is missing, not for those under another leaf" {
+@test "mpich: a collective call waits only for the missing rank, across leaves" {
     use_mpi mpich
     hangs 3 2 collective --maxcluster=2
 }

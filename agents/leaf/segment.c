@@ -92,6 +92,11 @@ static void add_members(const struct psc_roster *roster, int only, int job_size,
 {
     int size = MIN(roster->size, roster->stride ? job_size : PSC_ROSTER_RANKS);
 
+    /* Each stuck rank of a large job would otherwise add a million ranks one by one. */
+    if (only < 0 && roster->stride == 1 && roster->ranks[0] == 0 && size > 0) {
+        psc_rankset_add_range(ranks, (struct psc_range){0, size - 1, 1});
+        return;
+    }
     for (int member = MAX(only, 0); member < size; member++) {
         int64_t rank = roster->stride ? roster->ranks[0] + (int64_t)roster->stride * member
                                       : roster->ranks[member];

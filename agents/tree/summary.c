@@ -197,8 +197,9 @@ void psc_paths_add_near(GArray *paths, const struct psc_path *path, guint *next)
     struct psc_path *lightest = NULL;
 
     for (guint tried = 0; tried < paths->len; tried++) {
-        *next = *next < paths->len ? *next : 0;
-        struct psc_path *known = &g_array_index(paths, struct psc_path, (*next)++);
+        guint index = *next < paths->len ? *next : 0;
+        struct psc_path *known = &g_array_index(paths, struct psc_path, index);
+        *next = index + 1;
         if (same_frames(known, path)) {
             known->ns += path->ns;
             return;
