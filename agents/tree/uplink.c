@@ -26,7 +26,7 @@ struct psc_uplink {
     struct psc_dial *dial;
     struct psc_channel *channel;
     struct event *retry, *silence, *beat;
-    int64_t backoff;
+    int64_t backoff, clock_wait;
     struct psc_skew skew;
     int pings; /* answered in this burst */
 };
@@ -82,7 +82,9 @@ static void hear_pong(struct psc_uplink *uplink, const Psc__Ping *pong)
     bool same_clock = psc_channel_is_local(uplink->channel);
 
     if (!pong->has_root_time) {
-        psc_timer_set(uplink->beat, uplink->state == ATTACHING ? 5 * PSC_MS : heartbeat);
+        /* Thousands that kept asking would keep their parents from learning the time. */
+        uplink->clock_wait = MIN(2 * uplink->clock_wait + 5 * PSC_MS, heartbeat);
+        psc_timer_set(uplink->beat, uplink->state == ATTACHING ? uplink->clock_wait : heartbeat);
         return;
     }
     struct psc_time_shift shift = {psc_sane_time(pong->root_time) -
@@ -97,7 +99,7 @@ static void hear_pong(struct psc_uplink *uplink, const Psc__Ping *pong)
     psc_timer_set(uplink->beat, !same_clock && uplink->skew.bursts < 4 ? heartbeat / 8 : heartbeat);
     if (uplink->state == ATTACHING) {
         uplink->state = ATTACHED;
-        uplink->backoff = 0;
+        uplink->backoff = uplink->clock_wait = 0;
         uplink->handlers->attached(uplink->context);
     }
 }
