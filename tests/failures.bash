@@ -4,23 +4,22 @@ has_printed() {
     (($(wc -l <out) >= $1))
 }
 
-exists_or_is_over() {
-    has 1 "$1" || all_ranks_are "done"
-}
-
 # strike KIND SIGNAL SEED: the moment is a point in the program's progress, so that a busy machine
-# does not shift it. Its start and its end are likelier than the rest.
+# does not shift it. Its start and its end are likelier than the rest. The program cannot end before
+# the strike, unless that is aimed at its end: only then may the victim be gone.
 strike() {
-    local victims round
+    local victims round last=$((ROUNDS - 1))
     RANDOM=$(cksum <<<"$*" | cut -d" " -f1)
     round=$((RANDOM % (ROUNDS + 20) - 10))
-    launch_tree "$SLEEPER" "$ROUNDS"
-    within 60 exists_or_is_over "${1/frontend/keeper}"
-    ((round <= 0)) || within 60 has_printed $((round < ROUNDS - 3 ? round : ROUNDS - 3))
+    launch_tree "$SLEEPER" "$ROUNDS" "$last"
+    within 60 has 1 "${1/frontend/keeper}"
+    within 60 has_printed $((round < last ? round : last))
     mapfile -t victims < <(tool "$1")
-    ((round <= 0)) || sleep "0.0$((RANDOM % 10))"
-    if ((${#victims[@]})) && kill "-$2" "${victims[RANDOM % ${#victims[@]}]}"; then
+    ((round < last)) || { touch go && sleep "0.0$((RANDOM % 10))"; }
+    if kill "-$2" "${victims[RANDOM % ${#victims[@]}]}"; then
         echo "struck after round $(wc -l <out)"
+    else
+        ((round >= last))
     fi
     program_ends
     [[ $1-$2 != frontend-STOP ]] || kill -CONT "$FRONTEND" || true
@@ -111,7 +110,7 @@ kill_frontend() {
 # mpirun runs on node1, so that only the tool needs the links to head.
 hold_away_from_head() {
     launch --multi-host -- nsenter --target "$(<"$TESTBED/node1.pid")" --net --uts --mount \
-        env -C "$PWD" "$MPIRUN" -H node1:2,node2:2 -n "$RANKS" "$SLEEPER" "$ROUNDS" hold
+        env -C "$PWD" "$MPIRUN" -H node1:2,node2:2 -n "$RANKS" "$SLEEPER" "$ROUNDS" "$HALF_WAY"
     within 60 all_ranks_are ready
     within 30 has_links 2
 }

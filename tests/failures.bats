@@ -26,8 +26,6 @@ strikes() {
         ((run < 3)) || await "${runs[run - 3]}"
     done
     for run in "${runs[@]: -3}"; do await "$run"; done
-    # A victim may be gone before a late strike, but that must be the exception.
-    (($(cat "$BATS_FILE_TMPDIR"/strike-*-"$place"/log | grep -c '^struck') * 2 >= count))
 }
 
 @test "leaves and relays are killed or stopped at random moments" {

@@ -2,6 +2,7 @@
 # time is spent waiting, so a test file starts them side by side, and each test awaits one.
 # A scenario runs under `set -e` in a folder of its own, on this host or in a private cluster.
 ROUNDS=40
+HALF_WAY=20
 RANKS=4
 
 # prepare_scenarios FILE: from setup_file. FILE in tests/ defines them.
@@ -117,7 +118,7 @@ launch_tree() {
 
 # Returns with the program half way, and the whole tree up.
 hold_tree() {
-    launch_tree "$@" "$SLEEPER" "$ROUNDS" hold
+    launch_tree "$@" "$SLEEPER" "$ROUNDS" "$HALF_WAY"
     within 60 all_ranks_are ready
     within 30 has 6 agent
 }

@@ -154,18 +154,18 @@ has_no_network_socket() {
 }
 
 one_host() {
-    launch_tree "$SLEEPER" "$ROUNDS" hold
+    launch_tree "$SLEEPER" "$ROUNDS" "$HALF_WAY"
     has_no_network_socket
 }
 
 forced_to_localhost() {
     launch --force-localhost --maxcluster=1 --maxfan=2 -- \
-        "$MPIRUN" -H head:4,node1:2 -n "$RANKS" "$SLEEPER" "$ROUNDS" hold
+        "$MPIRUN" -H head:4,node1:2 -n "$RANKS" "$SLEEPER" "$ROUNDS" "$HALF_WAY"
     has_no_network_socket
 }
 
 key_stays_secret() {
-    launch --explain -- "$MPIRUN" -H node1:2,node2:2 -n "$RANKS" "$SLEEPER" "$ROUNDS" hold
+    launch --explain -- "$MPIRUN" -H node1:2,node2:2 -n "$RANKS" "$SLEEPER" "$ROUNDS" "$HALF_WAY"
     within 60 all_ranks_are ready
     within 30 has 2 leaf
     { run_key && run_key | base64 -d | in_hex; } >key

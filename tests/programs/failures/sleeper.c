@@ -1,7 +1,7 @@
-/* sleeper ROUNDS [hold]: passes a number round a ring, and sleeps most of the time so that many
- * runs fit on one machine. Each rank sends ROUNDS messages, and rank 0 prints a line for each. With
- * "hold", each rank makes the file ready.RANK half way, and waits for the file "go". After
- * MPI_Finalize it makes done.RANK. Both files hold its process id. */
+/* sleeper ROUNDS [HOLD]: passes a number round a ring, and sleeps most of the time so that many
+ * runs fit on one machine. Each rank sends ROUNDS messages, and rank 0 prints a line for each.
+ * Before round HOLD, each rank makes the file ready.RANK and waits for the file "go".
+ * After MPI_Finalize it makes done.RANK. Both files hold its process id. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,7 +44,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     for (long round = 0; round < rounds; round++) {
-        if (argc > 2 && round == rounds / 2)
+        if (argc > 2 && round == strtol(argv[2], NULL, 10))
             hold();
         value = pass_on(value);
         if (round % 10 == 0)
