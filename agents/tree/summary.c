@@ -194,7 +194,7 @@ static bool same_frames(const struct psc_path *a, const struct psc_path *b)
 
 void psc_paths_add_near(GArray *paths, const struct psc_path *path, guint *next)
 {
-    struct psc_path *lightest = NULL;
+    struct psc_path *lightest = (void *)paths->data;
 
     for (guint tried = 0; tried < paths->len; tried++) {
         guint index = *next < paths->len ? *next : 0;
@@ -204,12 +204,12 @@ void psc_paths_add_near(GArray *paths, const struct psc_path *path, guint *next)
             known->ns += path->ns;
             return;
         }
-        if (!lightest || known->ns < lightest->ns)
+        if (known->ns < lightest->ns)
             lightest = known;
     }
     if (paths->len < PSC_MAX_PATHS)
         g_array_append_vals(paths, path, 1);
-    else if (lightest && lightest->ns < path->ns)
+    else if (lightest->ns < path->ns)
         *lightest = *path;
 }
 
