@@ -6,7 +6,8 @@ enum {
 
 /* Above this share of the time in MPI, the user should know that waits may have gone unseen. */
 static const double notable_unclassified_share = 0.2;
-static const double notable_mpi_share = 0.1;
+static const double notable_share = 0.1;
+static const double usual_ending_ns = 0.3 * PSC_BILLION; /* of MPI_Finalize, at most */
 
 static char *name_ranks(const struct psc_rankset *ranks)
 {
@@ -69,28 +70,44 @@ static bool is_setup(const char *call)
     return call && (g_str_has_prefix(call, "MPI_Init") || g_str_equal(call, "MPI_Finalize"));
 }
 
-/* Severities are shares of the whole run, so a slow start can hide what a long run would show. */
-static void note_slow_setup(struct psc_report *report, const struct psc_summary *summary)
+/* The time in the calls whose names begin so. */
+static double ns_in(const struct psc_summary *summary, const char *prefix)
 {
-    double phase = summary->totals[PSC_TOTAL_PHASE_NS];
-    double setup = 0;
     GHashTableIter iterator;
     gpointer entry;
+    double ns = 0;
 
     g_hash_table_iter_init(&iterator, summary->calls);
     while (g_hash_table_iter_next(&iterator, &entry, NULL)) {
         const struct psc_merged_call *call = entry;
-        for (guint i = PSC_THREAD_NS; is_setup(call->place.call) && i < call->threads->len;
-             i += PSC_THREAD_COLUMNS)
-            setup += g_array_index(call->threads, double, i);
+        if (!call->place.call || !g_str_has_prefix(call->place.call, prefix))
+            continue;
+        for (guint i = PSC_THREAD_NS; i < call->threads->len; i += PSC_THREAD_COLUMNS)
+            ns += g_array_index(call->threads, double, i);
     }
-    double share = summary->totals[PSC_TOTAL_MPI_NS] / (phase - setup);
-    if (g_hash_table_size(summary->findings) == 0 && setup > phase / 2 && setup < phase &&
-        share > notable_mpi_share)
+    return ns;
+}
+
+/* MPI_Init and MPI_Finalize belong to no property, but severities are shares of the whole run. */
+static void note_slow_setup(struct psc_report *report, const struct psc_summary *summary)
+{
+    double phase = summary->totals[PSC_TOTAL_PHASE_NS];
+    double ending = ns_in(summary, "MPI_Finalize");
+    double rest = phase - ending - ns_in(summary, "MPI_Init");
+    double share = summary->totals[PSC_TOTAL_MPI_NS] / rest;
+
+    if (ending > notable_share * phase &&
+        ending > usual_ending_ns * psc_rankset_count(summary->ranks[PSC_RANKS_SEEN]))
+        psc_report_note(report,
+                        "%.0f%% of the time went to MPI_Finalize, which waits for the last rank: "
+                        "some ranks may run out of work early.",
+                        100 * MIN(ending / phase, 1));
+    else if (g_hash_table_size(summary->findings) == 0 && rest > 0 && rest < phase / 2 &&
+             share > notable_share)
         psc_report_note(report,
                         "Starting and ending MPI took %.0f%% of the time. Of the rest, %.0f%% was "
                         "in MPI: a longer run may show a bottleneck.",
-                        100 * setup / phase, 100 * MIN(share, 1));
+                        100 * (1 - rest / phase), 100 * MIN(share, 1));
 }
 
 void psc_report_add_gaps(struct psc_report *report, const struct psc_summary *summary, int job_size,

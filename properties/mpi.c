@@ -6,14 +6,15 @@
     {                                                                                              \
         __VA_ARGS__                                                                                \
     }
-#define BASICS (PSC_METRIC_BIT(CALLS) | PSC_METRIC_BIT(MPI_TIME))
+#define BASICS (PSC_METRIC_BIT(CALLS) | PSC_METRIC_BIT(OTHER_THREADS) | PSC_METRIC_BIT(MPI_TIME))
 #define SIZES (PSC_METRIC_BIT(MESSAGES) | PSC_METRIC_BIT(MESSAGE_BYTES))
 
 /* Time spent waiting for another rank, found by matching the two sides. */
 #define WAIT(metric)                                                                               \
     .refines = "MpiTime", .cost = PSC_METRIC_##metric,                                             \
     .evidence = BASICS | PSC_METRIC_BIT(WAITS) | PSC_METRIC_BIT(UNCLASSIFIED),                     \
-    .doubt = PSC_METRIC_BIT(UNCLASSIFIED) | PSC_METRIC_BIT(WAIT_ERROR)
+    .doubt =                                                                                       \
+        PSC_METRIC_BIT(UNCLASSIFIED) | PSC_METRIC_BIT(WAIT_ERROR) | PSC_METRIC_BIT(OTHER_THREADS)
 
 /* Time that is left when the waits are taken out, by message size. */
 #define TRANSFER(metric)                                                                           \
@@ -21,6 +22,10 @@
     .needs_sizes = true,                                                                           \
     .doubt =                                                                                       \
         PSC_METRIC_BIT(UNCLASSIFIED) | PSC_METRIC_BIT(WAIT_ERROR) | PSC_METRIC_BIT(SIZE_ERROR)
+
+static const char late_takers[] =
+    "The data cannot be handed over until the late ranks arrive. Give them less work before this "
+    "call, or use its non-blocking form and do other work before you wait.";
 
 const struct psc_property psc_properties[] = {
     {.key = "MpiTime",
@@ -44,7 +49,11 @@ const struct psc_property psc_properties[] = {
 
     {.key = "LateReceiver",
      WAIT(LATE_RECEIVER),
-     LABELS({NULL, "1000-1", "Excessive MPI time in send due to late receiver",
+     LABELS({"bcast", "1000-1", "Excessive MPI time in send due to late receiver", late_takers},
+            {"scatter", "1000-1", "Excessive MPI time in send due to late receiver", late_takers},
+            {"gather", "1000-1", "Excessive MPI time in send due to late receiver", late_takers},
+            {"reduce", "1000-1", "Excessive MPI time in send due to late receiver", late_takers},
+            {NULL, "1000-1", "Excessive MPI time in send due to late receiver",
              "The send cannot finish until the receive is posted. Post it earlier on the late "
              "ranks with MPI_Irecv, or send with MPI_Isend and do other work before you wait."})},
 
@@ -98,7 +107,8 @@ const struct psc_property psc_properties[] = {
      TRANSFER(LARGE_TIME),
      LABELS({NULL, "7-284-L", "Excessive MPI time due to many large messages",
              "The time goes into moving data. Send only what has changed or is needed, use a "
-             "smaller type, or overlap the transfer with computation."})},
+             "smaller type, or overlap the transfer with computation. It may stall while the "
+             "partner makes no MPI call."})},
 
     {.key = "MpiPolling",
      .refines = "MpiTime",

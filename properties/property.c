@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* In a shorter phase one unlucky time slice would be a finding, so it is judged as this long. */
-static const double shortest_phase_seconds = 0.2;
+static const double shortest_phase_seconds = 0.4;
 
 const struct psc_property *psc_property_find(const char *key)
 {

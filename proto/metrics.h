@@ -28,6 +28,7 @@
     X(MESSAGES, "messages")                                                                        \
     X(MESSAGE_BYTES, "message_bytes")                                                              \
     X(UNCLASSIFIED, "unclassified_seconds")                                                        \
+    X(OTHER_THREADS, "further_threads_seconds")                                                    \
     X(WAIT_ERROR, "wait_error_seconds")                                                            \
     X(SIZE_ERROR, "size_error_seconds")
 

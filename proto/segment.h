@@ -121,6 +121,7 @@ enum psc_partner {
     /* Members of a collective call. */
     PSC_PARTNER_ROOT,
     PSC_PARTNER_CONTRIBUTORS,
+    PSC_PARTNER_TAKERS, /* of what a broadcast's root or a reduction's member sends */
     PSC_PARTNER_ALL,
     PSC_PARTNER_BARRIER,
     PSC_PARTNER_LOWER,
@@ -153,7 +154,10 @@ struct psc_record {
         uint64_t exit;    /* of a wait */
         uint64_t members; /* of a collective's mark */
     };
-    uint32_t peer; /* the other side's world rank; in a scan, the rank's own position; else 0 */
+    /* The other side's world rank. Members of a collective call have a position instead, and wait
+     * for those up to a position: in a scan their rank; 0 for a root and 1 for the others; else 0.
+     */
+    uint32_t peer;
     uint16_t slot;
     uint8_t partner;
     uint8_t flags;
@@ -202,6 +206,7 @@ struct psc_roster {
 
 struct psc_segment {
     uint32_t use_tsc;
+    uint32_t concurrent; /* threads may be in MPI at the same time */
     uint64_t joined;
     int64_t age_ns;             /* of the process, then */
     _Atomic uint64_t finalized; /* when MPI_Finalize returned, or 0 */

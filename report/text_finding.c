@@ -235,7 +235,13 @@ static char *describe_figure(const struct psc_figure *figure)
     return g_string_free(text, FALSE);
 }
 
-/* The summary has one line for it, and spends none of that on zeros. */
+static bool is_negligible(const struct psc_figure *figure, const struct psc_finding *finding)
+{
+    return figure->value == 0 ||
+           (g_str_has_suffix(figure->name, "_seconds") && figure->value < finding->seconds / 200);
+}
+
+/* The summary has one line for it, and spends none of that on next to nothing. */
 static void add_evidence_row(const struct view *view)
 {
     const GArray *evidence = view->finding->evidence;
@@ -244,7 +250,7 @@ static void add_evidence_row(const struct view *view)
 
     for (guint i = 0; i < evidence->len; i++) {
         const struct psc_figure *figure = &g_array_index(evidence, struct psc_figure, i);
-        if (!isfinite(figure->value) || (!is_full && figure->value == 0))
+        if (!isfinite(figure->value) || (!is_full && is_negligible(figure, view->finding)))
             continue;
         g_autofree char *phrase = describe_figure(figure);
         if (!has_begun)

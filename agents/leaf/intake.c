@@ -10,7 +10,6 @@ static void take_mark(const struct psc_intake *intake, const struct psc_rank *ra
     if (psc_is_collective(record->partner))
         psc_gatherings_enter(
             intake->gatherings, record->id, (uint32_t)record->members,
-            record->partner == PSC_PARTNER_ROOT,
             record->flags & PSC_RECORD_EXTRA
                 ? NULL
                 : &(struct psc_arrival){record->peer, (uint32_t)rank->number, time});
@@ -39,7 +38,8 @@ size_t psc_intake_drain(const struct psc_intake *intake, struct psc_rank *rank)
     size_t count = psc_segment_take_records(rank->segment, records, PSC_RING_RECORDS);
 
     for (size_t i = 0; i < count; i++) {
-        if (records[i].partner >= PSC_PARTNERS || records[i].peer >= intake->job_size ||
+        if (records[i].partner >= PSC_PARTNERS ||
+            (!psc_is_collective(records[i].partner) && records[i].peer >= intake->job_size) ||
             !records[i].id)
             continue;
         if (records[i].flags & PSC_RECORD_WAIT)

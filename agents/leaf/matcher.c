@@ -20,6 +20,7 @@ static const enum psc_metric metric_of[PSC_PARTNERS] = {
     [PSC_PARTNER_EPOCH] = PSC_METRIC_RMA_WAIT,
     [PSC_PARTNER_ROOT] = PSC_METRIC_LATE_ROOT,
     [PSC_PARTNER_CONTRIBUTORS] = PSC_METRIC_LATE_AT_ROOT,
+    [PSC_PARTNER_TAKERS] = PSC_METRIC_LATE_RECEIVER,
     [PSC_PARTNER_ALL] = PSC_METRIC_WAIT_NXN,
     [PSC_PARTNER_BARRIER] = PSC_METRIC_WAIT_BARRIER,
     [PSC_PARTNER_LOWER] = PSC_METRIC_WAIT_SCAN,
@@ -97,12 +98,13 @@ void psc_matcher_add_wait(struct psc_matcher *matcher, const struct psc_wait *wa
 static void consider(struct findings *found, const struct psc_wait *wait, int64_t time,
                      int64_t error, uint32_t rank)
 {
-    bool receiver = wait->partner == PSC_PARTNER_RECEIVER;
+    bool receiver = wait->partner == PSC_PARTNER_RECEIVER || wait->partner == PSC_PARTNER_TAKERS;
     struct lateness *latest = receiver ? &found->receiver : &found->data;
 
-    /* The call ended without this partner. A send may; for another call, we learn nothing. */
+    /* The call ended without this partner. A quick send may. A slow one was held up by another
+     * member or by full buffers, and of any other call we learn nothing. */
     if (time > wait->exit + error + CLOCK_SLACK_NS) {
-        found->unknown |= !receiver;
+        found->unknown |= !receiver || wait->flags & PSC_RECORD_LONG;
         return;
     }
     time = MIN(time, wait->exit);
@@ -118,9 +120,12 @@ static void look_up(struct psc_matcher *matcher, const struct psc_wait *wait,
     } else if (psc_is_collective(wait->partner)) {
         const struct psc_gathering *gathering = psc_gatherings_ask(matcher->gatherings, wait->id);
         const struct psc_arrival *latest = psc_gathering_latest(gathering, wait->peer);
-        found->awaiting |= !gathering->decided;
+        const struct psc_arrival *root = psc_gathering_latest(gathering, 0);
+        found->awaiting |= wait->partner == PSC_PARTNER_ROOT ? !root : !gathering->decided;
         if (latest)
             consider(found, wait, latest->time, gathering->error, latest->rank);
+        if (root && wait->partner == PSC_PARTNER_TAKERS)
+            consider(found, wait, root->time, gathering->error, root->rank);
     } else {
         struct psc_mark mark;
         if (psc_marks_find(matcher->marks, wait->id, &mark))
@@ -160,10 +165,12 @@ static void count_call(const struct psc_wait *call, const struct findings *found
         examined->found.value[PSC_METRIC_UNCLASSIFIED] += (double)(call->exit - until) / PSC_SECOND;
         until = call->exit;
     }
+    unsigned group = call->flags >> PSC_RECORD_SIZE_SHIFT & (PSC_SIZE_GROUPS - 1);
+    if (group == PSC_SIZE_SMALL && call->exit - until > PSC_SLOWEST_LATENCY_NS)
+        until = call->exit;
     examined->calls++;
     examined->seconds += (double)(call->exit - call->enter) / PSC_SECOND;
-    examined->explained[call->flags >> PSC_RECORD_SIZE_SHIFT & (PSC_SIZE_GROUPS - 1)] +=
-        (double)(until - call->enter) / PSC_SECOND;
+    examined->explained[group] += (double)(until - call->enter) / PSC_SECOND;
 }
 
 static bool has_patience(const struct psc_wait *call, int64_t now)

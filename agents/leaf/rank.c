@@ -167,7 +167,8 @@ static void add_blames(struct psc_profile *profile, const GArray *blames)
         psc_blames_add(profile->blames, g_array_index(blames, struct psc_blame, i));
 }
 
-/* Threads are at a site side by side, so it costs the rank what it costs the busiest of them. */
+/* Threads are at a site side by side, so it costs the rank what it costs the busiest of them. But
+ * they may have taken turns, and one that only listens may wait at no cost: that is doubt. */
 static void scale_to_busiest(struct psc_metrics *metrics, const GArray *thread_seconds)
 {
     double busiest = 0;
@@ -175,6 +176,8 @@ static void scale_to_busiest(struct psc_metrics *metrics, const GArray *thread_s
 
     for (guint i = 0; i < thread_seconds->len; i++)
         busiest = fmax(busiest, g_array_index(thread_seconds, double, i));
+    if (thread_seconds->len > 0)
+        metrics->value[PSC_METRIC_OTHER_THREADS] = all - g_array_index(thread_seconds, double, 0);
     for (int metric = 0; busiest < all && metric < PSC_METRIC_COUNT; metric++)
         if (psc_metric_is_time(metric))
             metrics->value[metric] *= busiest / all;
@@ -205,7 +208,8 @@ static void update_profile(struct psc_rank *rank, struct psc_profile *profile,
         }
         slot->failed_polls = counters.failed_polls;
     }
-    scale_to_busiest(&profile->site.metrics, thread_seconds);
+    if (rank->segment->concurrent)
+        scale_to_busiest(&profile->site.metrics, thread_seconds);
 }
 
 /* From the name of an MPI function to its struct psc_examined. */

@@ -7,8 +7,8 @@ enum {
     SMALLEST_SAMPLE = 8,
 };
 
-/* A call with a small message that takes longer than this is held up by something else. */
-static const double slowest_latency_seconds = 100e-6;
+/* Large messages that move more slowly, in bytes a second, may be stalled instead. */
+static const double slowest_bandwidth = 200e6;
 /* A slot that has more time in short calls, and still no sample, has lost its records. */
 static const double most_pooled_seconds = 0.02;
 /* How far a share may be off that rests on the mean size, for want of a histogram. */
@@ -139,12 +139,16 @@ static void add_transfers(struct psc_metrics *metrics, const double *explained,
         fmin(rest, moving * seconds[PSC_SIZE_SMALL] / all_seconds - explained[PSC_SIZE_SMALL]);
     double large =
         fmin(rest, moving * seconds[PSC_SIZE_LARGE] / all_seconds - explained[PSC_SIZE_LARGE]);
-    if (small > slowest_latency_seconds * counters->messages * counts[PSC_SIZE_SMALL] / all_counts)
+    if (small >
+        PSC_SLOWEST_LATENCY_NS * 1e-9 * counters->messages * counts[PSC_SIZE_SMALL] / all_counts)
         small = 0;
     metrics->value[PSC_METRIC_SMALL_TIME] = fmax(0, small);
     metrics->value[PSC_METRIC_LARGE_TIME] = fmax(0, large);
+    metrics->value[PSC_METRIC_SIZE_ERROR] =
+        fmax(0, large - counters->message_bytes / slowest_bandwidth);
     if (by_mean)
-        metrics->value[PSC_METRIC_SIZE_ERROR] = mean_size_error * (fmax(0, small) + fmax(0, large));
+        metrics->value[PSC_METRIC_SIZE_ERROR] +=
+            mean_size_error * (fmax(0, small) + fmax(0, large));
 }
 
 struct psc_metrics psc_tally_metrics(const struct psc_tally *tally, const struct psc_examined *pool,
@@ -156,7 +160,12 @@ struct psc_metrics psc_tally_metrics(const struct psc_tally *tally, const struct
     if (counters->family == PSC_FAMILY_SETUP)
         return metrics;
     if (counters->family == PSC_FAMILY_IO) {
-        metrics.value[PSC_METRIC_IO_TIME] = counters->seconds;
+        /* Collective file calls need not wait for anyone, so what is not shown to be a wait is I/O.
+         */
+        add_waits(&metrics, explained, tally, pool, counters);
+        metrics.value[PSC_METRIC_UNCLASSIFIED] = 0;
+        metrics.value[PSC_METRIC_IO_TIME] =
+            fmax(0, counters->seconds - metrics.value[PSC_METRIC_WAIT_NXN]);
     } else if (counters->family == PSC_FAMILY_RMA_SYNC) {
         metrics.value[PSC_METRIC_RMA_WAIT] = counters->seconds;
     } else {

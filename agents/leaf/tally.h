@@ -7,6 +7,11 @@
 
 #include <glib.h>
 
+/* A call with a small message that takes longer than this is held up by something else. */
+enum {
+    PSC_SLOWEST_LATENCY_NS = 100000
+};
+
 /* So many seconds of one kind of wait were spent on one late rank. */
 struct psc_blame {
     enum psc_metric metric;
@@ -20,7 +25,7 @@ void psc_blames_add(GArray *blames, struct psc_blame blame);
 /* The calls of one stratum whose partners were looked up. */
 struct psc_examined {
     double calls, seconds;
-    double explained[PSC_SIZE_GROUPS]; /* seconds that were a wait, or may have been */
+    double explained[PSC_SIZE_GROUPS]; /* seconds that were not, or may not be, transfer */
     struct psc_metrics found;          /* the waits, with WAITS, UNCLASSIFIED and WAIT_ERROR */
 };
 

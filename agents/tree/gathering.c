@@ -46,10 +46,14 @@ void psc_gatherings_destroy(struct psc_gatherings *table)
     g_free(table);
 }
 
+static bool has_all(const struct psc_gathering *gathering)
+{
+    return gathering->members > 0 && gathering->count >= gathering->members;
+}
+
 static void note_change(struct psc_gatherings *table, struct psc_gathering *gathering)
 {
-    gathering->decided |= (gathering->members > 0 && gathering->count >= gathering->members) ||
-                          (gathering->rooted && gathering->arrival_count > 0);
+    gathering->decided |= has_all(gathering);
     if (!gathering->queued)
         g_ptr_array_add(table->changed, gathering);
     gathering->queued = true;
@@ -121,22 +125,20 @@ static void add_arrival(struct psc_gathering *gathering, struct psc_arrival arri
     gathering->arrival_count = count;
 }
 
-static void add_members(struct psc_gathering *gathering, uint32_t members, uint32_t count,
-                        bool rooted)
+static void add_members(struct psc_gathering *gathering, uint32_t members, uint32_t count)
 {
     gathering->members = MAX(gathering->members, members);
     gathering->count += count;
     gathering->unsent_count += count;
     gathering->unsent |= count > 0;
-    gathering->rooted |= rooted;
 }
 
-void psc_gatherings_enter(struct psc_gatherings *table, uint64_t id, uint32_t members, bool rooted,
+void psc_gatherings_enter(struct psc_gatherings *table, uint64_t id, uint32_t members,
                           const struct psc_arrival *arrival)
 {
     struct psc_gathering *gathering = find(table, id);
 
-    add_members(gathering, members, 1, rooted);
+    add_members(gathering, members, 1);
     if (arrival)
         add_arrival(gathering, *arrival);
     note_change(table, gathering);
@@ -168,7 +170,7 @@ void psc_gatherings_from_child(struct psc_gatherings *table, const Psc__Gatherin
     for (size_t i = 0; i < message->n_items; i++) {
         const Psc__Gathering *item = message->items[i];
         struct psc_gathering *gathering = find(table, item->id);
-        add_members(gathering, item->members, item->count, item->rooted);
+        add_members(gathering, item->members, item->count);
         add_arrivals(gathering, item, (struct psc_time_shift){0});
         if (!item->decided)
             gathering->askers |= child_bit;
@@ -213,7 +215,6 @@ static Psc__Gathering *pack(const struct psc_gathering *gathering, struct psc_ti
     message->id = gathering->id;
     message->members = gathering->members;
     message->count = gathering->unsent_count;
-    message->rooted = gathering->rooted;
     message->decided = gathering->decided;
     message->error = MAX(gathering->error, shift.error);
     message->arrivals = psc_arena_list(arena, gathering->arrival_count);
@@ -246,8 +247,7 @@ void psc_gatherings_collect(struct psc_gatherings *table, struct psc_time_shift 
 
     for (guint i = 0; i < table->changed->len; i++) {
         struct psc_gathering *gathering = table->changed->pdata[i];
-        bool all_here = gathering->members > 0 && gathering->count >= gathering->members;
-        if (up && gathering->unsent && !all_here)
+        if (up && gathering->unsent && !has_all(gathering))
             g_ptr_array_add(up, pack(gathering, shift, arena));
         if (gathering->decided) {
             answer(gathering, arena, down);

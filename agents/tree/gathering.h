@@ -10,7 +10,7 @@
 #include <stdbool.h>
 
 struct psc_arrival {
-    uint32_t position; /* in a scan; else 0 */
+    uint32_t position; /* as in struct psc_record */
     uint32_t rank;
     int64_t time;
 };
@@ -18,7 +18,6 @@ struct psc_arrival {
 struct psc_gathering {
     uint64_t id;
     uint32_t members, count;
-    bool rooted;  /* only one member is waited for */
     bool decided; /* no later arrival can change the outcome */
     int64_t error;
     /* Those that are later than all at lower positions, by position. */
@@ -41,7 +40,7 @@ struct psc_gatherings *psc_gatherings_create(void);
 void psc_gatherings_destroy(struct psc_gatherings *table);
 
 /* One of our ranks entered. `arrival` is NULL if nobody waits for it. */
-void psc_gatherings_enter(struct psc_gatherings *table, uint64_t id, uint32_t members, bool rooted,
+void psc_gatherings_enter(struct psc_gatherings *table, uint64_t id, uint32_t members,
                           const struct psc_arrival *arrival);
 
 /* What is known of it. Asks for the outcome if it is new. Valid until the table changes. */

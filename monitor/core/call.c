@@ -3,12 +3,32 @@
 #include "monitor/core/ring.h"
 #include "monitor/core/snapshot.h"
 
-/* An error handler may throw or jump out of a call, which then never finishes. Such a call's frame
- * is not above ours, or has been overwritten. */
-bool psc_call_is_nested(struct psc_thread *thread, const struct psc_call *call)
+/* The stale call may yet be alive, so it keeps its scratch memory, this often at most. */
+enum {
+    MAX_DOUBTFUL_ENDINGS = 4096
+};
+
+static bool is_in_module_of(const struct psc_slot *slot, const void *address)
 {
-    if ((uintptr_t)thread->call > (uintptr_t)call && thread->call->self == thread->call)
-        return true;
+    const struct psc_module *module = &psc_process.segment->modules[slot->module % PSC_MAX_MODULES];
+
+    return slot->module < PSC_MAX_MODULES && (uintptr_t)address >= module->start &&
+           (uintptr_t)address < module->end;
+}
+
+/* An error handler may throw or jump out of a call, which then never finishes. Mostly its frame is
+ * not above ours, or has been overwritten. If neither, a call from the program's own code is taken
+ * as a new one, also when it comes from a callback: only MPI and other tools make inner calls. */
+bool psc_call_is_nested(struct psc_thread *thread, const struct psc_call *call, const void *caller)
+{
+    if ((uintptr_t)thread->call > (uintptr_t)call && thread->call->self == thread->call) {
+        if (!is_in_module_of(thread->slot, caller) ||
+            thread->doubtful_endings == MAX_DOUBTFUL_ENDINGS)
+            return true;
+        thread->doubtful_endings += thread->scratch != NULL;
+        thread->scratch = NULL;
+        thread->scratch_size = 0;
+    }
     thread->slot->entered = 0;
     return false;
 }

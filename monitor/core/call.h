@@ -27,7 +27,7 @@ struct psc_callee {
     const char *name;
 };
 
-bool psc_call_is_nested(struct psc_thread *thread, const struct psc_call *call);
+bool psc_call_is_nested(struct psc_thread *thread, const struct psc_call *call, const void *caller);
 void psc_call_log_partners(const struct psc_call *call);
 void psc_call_serve_requests(const struct psc_call *call);
 
@@ -44,7 +44,7 @@ static inline bool psc_call_begin(struct psc_call *call, struct psc_callee calle
         if (!thread)
             return false;
     }
-    if (PSC_UNLIKELY(thread->call) && psc_call_is_nested(thread, call))
+    if (PSC_UNLIKELY(thread->call) && psc_call_is_nested(thread, call, caller))
         return false;
     if (psc_local.binding_caller)
         caller = psc_local.binding_caller;

@@ -1,6 +1,7 @@
 #include "monitor/core/process.h"
 
 #include "monitor/core/knock.h"
+#include "monitor/core/ring.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -81,6 +82,7 @@ static struct psc_segment *create_segment(int *fd)
         return NULL;
     madvise(segment, sizeof *segment, MADV_DONTDUMP);
     segment->use_tsc = psc_process.use_tsc;
+    segment->concurrent = psc_the_lock.needed;
     segment->joined = psc_now();
     segment->age_ns = psc_now_ns() - started_ns;
     return segment;

@@ -26,6 +26,12 @@ static inline void psc_unlock(void)
         pthread_mutex_unlock(&psc_the_lock.mutex);
 }
 
+/* For asking MPI about a handle that was seen to be alive under the lock: lets go of the lock, and
+ * takes it again. Whoever frees a handle first forgets it, and then waits for such questions. */
+void psc_question_begin(void);
+void psc_question_end(void);
+void psc_questions_await(void);
+
 /* Writes all the records or, if the agent has fallen behind, none. Needs the lock. */
 void psc_ring_write(const struct psc_record *records, uint32_t count);
 

@@ -18,6 +18,7 @@ struct psc_thread {
     void *scratch;
     size_t scratch_size;
     uint64_t status[4]; /* for a call that ignores its own */
+    unsigned doubtful_endings;
     uint16_t index;
     struct psc_thread *next_idle;
     struct psc_slot overflow; /* counts in vain when the segment is full */

@@ -39,7 +39,7 @@ struct psc_args {
     enum psc_form form;
     bool wide, many_statuses, one_index, has_flag, has_outcount;
     struct psc_side send, recv;
-    psc_handle comm; /* or window */
+    psc_handle comm; /* or window, or file */
     psc_handle group;
     int root;
     void *object; /* where the handle is that the call makes or frees */

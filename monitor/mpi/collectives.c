@@ -7,7 +7,7 @@ void psc_share_mark(struct psc_share share, uint64_t enter)
                                         .members = share.members,
                                         .peer = share.position,
                                         .partner = share.partner,
-                                        .flags = share.awaited ? 0 : PSC_RECORD_EXTRA},
+                                        .flags = share.bystander ? PSC_RECORD_EXTRA : 0},
                    1);
 }
 

@@ -12,27 +12,29 @@ void psc_share_mark(struct psc_share share, uint64_t enter);
 static inline struct psc_share psc_share_take(struct psc_comm *comm, enum psc_partner partner,
                                               int root)
 {
-    struct psc_share share = {.partner = (uint8_t)partner, .awaited = true, .awaits = true};
+    struct psc_share share = {.partner = (uint8_t)partner};
 
     if (PSC_UNLIKELY(!comm))
         return share;
     share.id = psc_hash(comm->id, ++comm->collectives);
     share.sampled = psc_is_sampled(comm->collectives);
     share.members = (uint32_t)comm->size;
-    share.position = partner == PSC_PARTNER_LOWER ? (uint32_t)comm->rank : 0;
+    share.position = share.reach = partner == PSC_PARTNER_LOWER ? (uint32_t)comm->rank : 0;
     if (partner == PSC_PARTNER_ROOT || partner == PSC_PARTNER_CONTRIBUTORS) {
         bool is_root = root == (comm->inter ? psc_mpi.abi.root : comm->rank);
-        bool is_other = !is_root && root != psc_mpi.abi.proc_null;
-        share.awaited = partner == PSC_PARTNER_ROOT ? is_root : is_other;
-        share.awaits = partner == PSC_PARTNER_ROOT ? is_other : is_root;
+        if (is_root == (partner == PSC_PARTNER_ROOT))
+            share.partner = PSC_PARTNER_TAKERS;
+        share.position = !is_root;
+        share.reach = share.partner != PSC_PARTNER_ROOT;
+        share.bystander = root == psc_mpi.abi.proc_null;
     }
     return share;
 }
 
 static inline void psc_share_await(const struct psc_share *share, struct psc_call *call)
 {
-    if (psc_call_could_wait(call) && share->awaits)
-        psc_call_add_partner(call, share->partner, share->id, share->position, share->sampled);
+    if (psc_call_could_wait(call) && !share->bystander)
+        psc_call_add_partner(call, share->partner, share->id, share->reach, share->sampled);
 }
 
 /* Registers the request of a collective call. Needs the lock. */
@@ -75,6 +77,29 @@ static inline void psc_after_duplicate(struct psc_call *call, const struct psc_a
 static inline void psc_after_derive(struct psc_call *call, const struct psc_args *args)
 {
     psc_comm_derived(args, psc_after_collective(call, args, PSC_PARTNER_ALL, psc_payload_none));
+}
+
+/* Making it counts as the new communicator's first collective call. */
+static inline void psc_after_found(struct psc_call *call, struct psc_args *args)
+{
+    args->comm = psc_handle_at(args->object, 0);
+    psc_comm_founded(args->comm);
+    if (args->comm != psc_mpi.abi.null_comm)
+        psc_after_collective(call, args, PSC_PARTNER_ALL, psc_payload_none);
+}
+
+/* Freeing a window and closing a file are collective. Neither is ever asked about, so it can be
+ * forgotten after it has gone. */
+static inline void psc_before_handle(const struct psc_call *call, struct psc_args *args)
+{
+    (void)call;
+    args->comm = args->object ? psc_handle_at(args->object, 0) : 0;
+}
+
+static inline void psc_after_close(struct psc_call *call, const struct psc_args *args)
+{
+    psc_after_collective(call, args, PSC_PARTNER_ALL, psc_payload_none);
+    psc_comm_forget(args->comm);
 }
 
 #endif

@@ -136,11 +136,8 @@ static uintptr_t count_founding(uint64_t sketch)
     return ordinal;
 }
 
-void psc_after_found(const struct psc_call *call, const struct psc_args *args)
+void psc_comm_founded(psc_handle handle)
 {
-    psc_handle handle = psc_handle_at(args->object, 0);
-
-    (void)call;
     if (handle == psc_mpi.abi.null_comm)
         return;
     struct psc_comm comm = describe(handle);
@@ -151,14 +148,19 @@ void psc_after_found(const struct psc_call *call, const struct psc_args *args)
     remember(handle, comm, &roster);
 }
 
-void psc_before_forget_comm(const struct psc_args *args)
+void psc_comm_forget(psc_handle handle)
 {
-    psc_handle handle = args->object ? psc_handle_at(args->object, 0) : 0;
-
     /* MPI refuses to free these two. */
     if (handle == psc_mpi.abi.world || handle == psc_mpi.abi.self)
         return;
     psc_lock();
     forget(handle);
     psc_unlock();
+    psc_questions_await();
+}
+
+void psc_before_forget_comm(const struct psc_args *args)
+{
+    if (args->object)
+        psc_comm_forget(psc_handle_at(args->object, 0));
 }

@@ -1,4 +1,4 @@
-/* Communicators and windows, with ids on which their members agree without a message. */
+/* Communicators, windows and files, with ids on which their members agree without a message. */
 #ifndef PSC_MONITOR_MPI_COMMS_H
 #define PSC_MONITOR_MPI_COMMS_H
 
@@ -41,8 +41,9 @@ void psc_comm_duplicated(const struct psc_args *args, uint64_t birth);
 void psc_comm_derived(const struct psc_args *args, uint64_t birth);
 
 /* For one that its members made among themselves, with no call on a common parent. */
-void psc_after_found(const struct psc_call *call, const struct psc_args *args);
+void psc_comm_founded(psc_handle handle);
 
+void psc_comm_forget(psc_handle handle);
 void psc_before_forget_comm(const struct psc_args *args);
 
 #endif

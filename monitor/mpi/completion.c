@@ -55,11 +55,9 @@ static void fill_in_wildcard(struct psc_request *request, struct psc_status stat
     }
     struct psc_envelope envelope = psc_envelope(request->envelope.comm, status.source, status.tag);
     /* The communicator may have been freed since, and its handle given to another. */
-    if (envelope.comm_id != request->envelope.comm_id)
-        envelope = (struct psc_envelope){
-            .comm_id = request->envelope.comm_id, .rank = status.source, .tag = status.tag};
-    request->envelope = envelope;
-    if (psc_is_wildcard(&envelope))
+    if (envelope.comm_id == request->envelope.comm_id)
+        request->envelope = envelope;
+    if (psc_is_wildcard(&request->envelope))
         psc_order_withdraw(request);
 }
 
@@ -140,11 +138,11 @@ void psc_claims_abandon(struct psc_claims claims, int count, const void *request
 void psc_after_start(struct psc_call *call, const struct psc_args *args)
 {
     psc_lock();
-    for (int i = 0; i < args->n; i++) {
-        struct psc_request *request =
-            psc_map_get(&psc_requests, psc_handle_at(args->requests, (size_t)i));
+    for (int i = 0; args->claims && i < args->n; i++) {
+        struct psc_request *request = (struct psc_request *)args->claims[i];
         if (!request || !request->persistent)
             continue;
+        psc_request_rename(request, psc_handle_at(args->requests, (size_t)i));
         psc_order_withdraw(request);
         if (request->kind <= PSC_RECEIVE) {
             psc_message_start(call, request);

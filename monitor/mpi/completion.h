@@ -78,6 +78,7 @@ static inline void psc_after_failed_completion(const struct psc_call *call,
                            args->requests);
 }
 
+/* Its requests are resolved beforehand too: Open MPI gives a buffered send a new handle. */
 void psc_after_start(struct psc_call *call, const struct psc_args *args);
 void psc_before_cancel(const struct psc_call *call, const struct psc_args *args);
 void psc_before_forget_request(const struct psc_args *args);

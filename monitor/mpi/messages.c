@@ -13,6 +13,9 @@ static struct psc_map peers_by_world_rank;
 /* An address is a communicator's `members` plus a rank in it. */
 static struct psc_map peers_by_address;
 
+/* What the incoming buckets of a new peer start from. */
+static struct psc_peer unborn;
+
 struct psc_peer *psc_peer_of(int world_rank)
 {
     uint64_t key = (uint64_t)world_rank + 1;
@@ -25,6 +28,7 @@ struct psc_peer *psc_peer_of(int world_rank)
         free(peer);
         return NULL;
     }
+    *peer = unborn;
     peer->rank = (uint32_t)world_rank;
     return peer;
 }
@@ -41,9 +45,11 @@ static struct psc_peer *peer_in(psc_handle handle, const struct psc_comm *comm, 
     /* With the table full, translating would be paid for on every message to a further peer. */
     if (peer || peers_by_world_rank.count == MAX_PEERS)
         return peer;
-    psc_unlock();
-    psc_comm_world_ranks(handle, remote, 1, &rank, &world_rank);
-    psc_lock();
+    psc_question_begin();
+    /* The handle may have been freed and given to a smaller communicator since the call began. */
+    if (rank < psc_ask(remote ? psc_mpi.Comm_remote_size : psc_mpi.Comm_size, handle))
+        psc_comm_world_ranks(handle, remote, 1, &rank, &world_rank);
+    psc_question_end();
     /* Addresses in freed communicators pile up; those still in use are soon learnt again. */
     if (peers_by_address.count == MAX_ADDRESSES) {
         free(peers_by_address.entries);
@@ -70,4 +76,22 @@ void psc_envelopes_forget(psc_handle comm)
     for (size_t i = 0; i < 1 << PSC_RECENT_BITS; i++)
         if (psc_recent_envelopes[i].comm == comm)
             psc_recent_envelopes[i] = (struct psc_envelope){0};
+}
+
+static void spoil_peer(struct psc_peer *peer, const struct psc_envelope *posted)
+{
+    for (size_t i = 0; peer && i < 1 << PSC_BUCKET_BITS; i++)
+        if (posted->tag == psc_mpi.abi.any_tag || i == psc_bucket_index(posted))
+            peer->buckets[PSC_INCOMING][i] += PSC_GOLDEN << PSC_ORDINAL_BITS;
+}
+
+void psc_streams_spoil(const struct psc_envelope *posted)
+{
+    if (posted->peer) {
+        spoil_peer(posted->peer, posted);
+        return;
+    }
+    spoil_peer(&unborn, posted);
+    for (size_t i = 0; peers_by_world_rank.entries && i <= peers_by_world_rank.mask; i++)
+        spoil_peer(peers_by_world_rank.entries[i].value, posted);
 }

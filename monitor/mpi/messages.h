@@ -37,6 +37,10 @@ PSC_SHARED struct psc_envelope psc_recent_envelopes[1 << PSC_RECENT_BITS];
 void psc_envelope_learn(struct psc_envelope *entry, psc_handle comm, int rank);
 void psc_envelopes_forget(psc_handle comm);
 
+/* A receive that was posted so has taken a message, and we do not know which. No stream that it
+ * can have come from is matched any more, as all its later numbers would be off by one. */
+void psc_streams_spoil(const struct psc_envelope *posted);
+
 /* NULL beyond the limit on peers. */
 struct psc_peer *psc_peer_of(int world_rank);
 
@@ -61,6 +65,11 @@ static inline struct psc_envelope psc_envelope(psc_handle comm, int rank, int ta
     return (struct psc_envelope){comm, entry->comm_id, rank, tag, entry->peer};
 }
 
+static inline size_t psc_bucket_index(const struct psc_envelope *envelope)
+{
+    return psc_spread(envelope->comm_id + (uint64_t)envelope->tag, PSC_BUCKET_BITS);
+}
+
 /* The number that the next such message would get. */
 static inline struct psc_number psc_number_peek(const struct psc_envelope *envelope,
                                                 enum psc_direction direction)
@@ -70,7 +79,7 @@ static inline struct psc_number psc_number_peek(const struct psc_envelope *envel
     if (PSC_UNLIKELY(!number.peer))
         return number;
     uint64_t key = (envelope->comm_id + (uint64_t)envelope->tag) * PSC_GOLDEN;
-    number.bucket = &number.peer->buckets[direction][key >> (64 - PSC_BUCKET_BITS)];
+    number.bucket = &number.peer->buckets[direction][psc_bucket_index(envelope)];
     /* Folded, so that tags with the same sum do not have the same sum of steps. */
     number.step = ((key ^ key >> 29) * PSC_GOLDEN) >> PSC_ORDINAL_BITS << PSC_ORDINAL_BITS | 1;
     number.value = *number.bucket + number.step;

@@ -5,12 +5,13 @@
 enum {
     HORIZON = 128,         /* how far the queue is searched */
     MAX_LEFT = 64,         /* completed receives that may wait in it */
-    MAX_RENUMBERED = 4096, /* pending requests up to which a cancel corrects them */
+    MAX_RENUMBERED = 1024, /* size of the request table up to which a cancel corrects it */
 };
 
 struct psc_request *psc_order_queue;
 static struct psc_request **queue_end = &psc_order_queue;
 static int left_count;
+static unsigned queued_on[256]; /* by the low bits of a communicator's id */
 
 static bool overlap(const struct psc_envelope *posted, const struct psc_envelope *message)
 {
@@ -31,7 +32,8 @@ static bool is_contested_before(const struct psc_request *end, const struct psc_
 
 bool psc_order_contests(struct psc_envelope envelope)
 {
-    return envelope.comm_id && is_contested_before(NULL, &envelope);
+    return envelope.comm_id && queued_on[(uint8_t)envelope.comm_id] &&
+           is_contested_before(NULL, &envelope);
 }
 
 void psc_order_enqueue(struct psc_request *request)
@@ -40,6 +42,7 @@ void psc_order_enqueue(struct psc_request *request)
     if (!request->envelope.comm_id)
         return;
     request->queued = true;
+    queued_on[(uint8_t)request->envelope.comm_id]++;
     request->doubtful = false;
     request->link = queue_end;
     request->next = NULL;
@@ -49,6 +52,7 @@ void psc_order_enqueue(struct psc_request *request)
 
 static void dequeue(struct psc_request *request)
 {
+    queued_on[(uint8_t)request->envelope.comm_id]--;
     *request->link = request->next;
     if (request->next)
         request->next->link = request->link;
@@ -144,16 +148,18 @@ void psc_order_withdraw(struct psc_request *request)
 {
     if (!request->queued)
         return;
-    if (psc_is_wildcard(&request->envelope))
+    if (psc_is_wildcard(&request->envelope)) {
+        psc_streams_spoil(&request->envelope);
         dequeue(request);
-    else
+    } else {
         leave_copy(request, (struct psc_record){0});
+    }
     psc_order_advance();
 }
 
 static void renumber_after(const struct psc_number *cancelled)
 {
-    for (size_t i = 0; psc_requests.count <= MAX_RENUMBERED && i <= psc_requests.mask; i++) {
+    for (size_t i = 0; psc_requests.mask < MAX_RENUMBERED && i <= psc_requests.mask; i++) {
         struct psc_request *other = psc_requests.entries[i].value;
         if (!other || !other->active || other->kind > PSC_RECEIVE || !other->number.peer ||
             other->number.bucket != cancelled->bucket)

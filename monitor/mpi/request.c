@@ -38,10 +38,27 @@ struct psc_request *psc_request_add(psc_handle handle, struct psc_request *old)
     return NULL;
 }
 
-void psc_request_remove(struct psc_request *request)
+/* The handle may have passed to another thread's request. */
+static void unlist(const struct psc_request *request)
 {
-    /* The handle may have passed to another thread's request. */
     if (psc_map_get(&psc_requests, request->handle) == request)
         psc_map_remove(&psc_requests, request->handle);
+}
+
+void psc_request_rename(struct psc_request *request, psc_handle handle)
+{
+    if (handle == request->handle)
+        return;
+    struct psc_request *kept = psc_the_lock.needed ? NULL : psc_map_get(&psc_requests, handle);
+    if (kept && !kept->active && !kept->persistent)
+        psc_request_remove(kept);
+    unlist(request);
+    request->handle = handle;
+    psc_map_put(&psc_requests, handle, request);
+}
+
+void psc_request_remove(struct psc_request *request)
+{
+    unlist(request);
     psc_request_destroy(request);
 }

@@ -15,9 +15,10 @@ enum psc_request_kind {
 /* This rank's part in one collective call. */
 struct psc_share {
     uint64_t id; /* 0 if the communicator is not known */
-    uint32_t members, position;
+    uint32_t members, position, reach;
     uint8_t partner;
-    bool awaited, awaits, sampled;
+    bool bystander; /* beside the root of an intercommunicator */
+    bool sampled;
 };
 
 struct psc_request {
@@ -61,6 +62,7 @@ void psc_request_destroy(struct psc_request *request);
 /* `old` is what the table has for the handle, or NULL. */
 struct psc_request *psc_request_add(psc_handle handle, struct psc_request *old);
 void psc_request_remove(struct psc_request *request);
+void psc_request_rename(struct psc_request *request, psc_handle handle);
 
 /* MPI hands out the same few handles again and again, so this many entries are kept for it. With
  * threads none is: a new request could take one that another thread has just looked up. */

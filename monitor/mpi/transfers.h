@@ -2,8 +2,7 @@
 #ifndef PSC_MONITOR_MPI_TRANSFERS_H
 #define PSC_MONITOR_MPI_TRANSFERS_H
 
-#include "monitor/mpi/request.h"
-#include "monitor/mpi/types.h"
+#include "monitor/mpi/collectives.h"
 
 static inline void psc_after_transfer(struct psc_call *call, const struct psc_args *args,
                                       enum psc_partner partner)
@@ -24,6 +23,13 @@ static inline void psc_after_transfer(struct psc_call *call, const struct psc_ar
         request->active = !request->persistent;
     }
     psc_unlock();
+}
+
+static inline void psc_after_joint_transfer(struct psc_call *call, const struct psc_args *args)
+{
+    psc_after_transfer(call, args, PSC_PARTNER_FILE);
+    if (args->form == PSC_BLOCKING)
+        psc_after_collective(call, args, PSC_PARTNER_ALL, psc_payload_none);
 }
 
 static inline void psc_after_element(struct psc_call *call, struct psc_args *args)

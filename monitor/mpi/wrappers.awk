@@ -12,13 +12,14 @@ BEGIN {
     kind("type", "psc_handle_of(%s)", "(MPI_Datatype)0")
     kind("comm", "psc_handle_of(%s)", "(MPI_Comm)0")
     kind("win", "psc_handle_of(%s)", "(MPI_Win)0")
+    kind("file", "psc_handle_of(%s)", "(MPI_File)0")
     kind("group", "psc_handle_of(%s)", "(MPI_Group)0")
     kind("buffer object", "(void *)%s", "(void *)8")
     kind("counts flag index indices outcount", "(void *)%s", "(int *)0")
     kind("types", "(void *)%s", "(MPI_Datatype *)0")
     kind("request requests", "(void *)%s", "(MPI_Request *)0")
     kind("status statuses", "(void *)%s", "(MPI_Status *)0")
-    field["win"] = "comm"
+    field["win"] = field["file"] = "comm"
     field["send.size"] = "send.count"
     field["request"] = "requests"
     field["status"] = "statuses"

@@ -58,12 +58,12 @@ static void exchange(struct tree *tree)
     }
 }
 
-static void enter(struct tree *tree, uint32_t rank, int64_t time, bool rooted, bool awaited)
+static void enter(struct tree *tree, uint32_t rank, int64_t time)
 {
     int leaf = (int)rank % LEAVES;
-    struct psc_arrival arrival = {rooted ? 0 : rank, rank, time - shift_of(leaf).offset};
+    struct psc_arrival arrival = {rank, rank, time - shift_of(leaf).offset};
 
-    psc_gatherings_enter(tree->leaves[leaf], ID, MEMBERS, rooted, awaited ? &arrival : NULL);
+    psc_gatherings_enter(tree->leaves[leaf], ID, MEMBERS, &arrival);
 }
 
 TEST(every_rank_of_a_scan_learns_the_latest_below_it)
@@ -78,7 +78,7 @@ TEST(every_rank_of_a_scan_learns_the_latest_below_it)
             uint32_t rank = (first + 7 * i) % MEMBERS;
             times[rank] = (int64_t)g_rand_int_range(random, 0, 1000) * MEMBERS + rank;
             assert_false(psc_gatherings_ask(tree.leaves[0], ID)->decided);
-            enter(&tree, rank, times[rank], false, true);
+            enter(&tree, rank, times[rank]);
             if (g_rand_boolean(random) || i + 1 == MEMBERS)
                 exchange(&tree);
         }
@@ -97,26 +97,12 @@ TEST(every_rank_of_a_scan_learns_the_latest_below_it)
     }
 }
 
-TEST(a_broadcast_is_decided_by_its_root_alone)
-{
-    struct tree tree = plant();
-
-    enter(&tree, 1, 500, true, false);
-    exchange(&tree);
-    assert_false(psc_gatherings_ask(tree.leaves[1], ID)->decided);
-    enter(&tree, 2, 9000, true, true);
-    exchange(&tree);
-    assert_true(psc_gatherings_ask(tree.leaves[1], ID)->decided);
-    assert_int_equal(psc_gathering_latest(psc_gatherings_ask(tree.leaves[1], ID), 0)->rank, 2);
-    fell(&tree);
-}
-
 TEST(one_with_missing_members_is_answered_but_not_decided)
 {
     struct tree tree = plant();
 
-    enter(&tree, 0, 9000, false, true);
-    enter(&tree, 1, 500, false, true);
+    enter(&tree, 0, 9000);
+    enter(&tree, 1, 500);
     exchange(&tree);
     psc_gatherings_give_up(tree.root, INT64_MAX);
     exchange(&tree);
@@ -129,7 +115,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_rank_of_a_scan_learns_the_latest_below_it),
-        cmocka_unit_test(a_broadcast_is_decided_by_its_root_alone),
         cmocka_unit_test(one_with_missing_members_is_answered_but_not_decided),
     };
 

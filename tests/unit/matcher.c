@@ -93,15 +93,16 @@ static void a_missing_mark_leaves_the_rest_unclassified(void **state)
     assert_metric(metrics, UNCLASSIFIED, 12);
 }
 
-static void a_send_that_ends_before_the_receive_is_posted_did_not_wait(void **state)
+static void only_a_quick_send_may_end_before_its_receive_is_posted(void **state)
 {
     struct bench *bench = *state;
 
     await(bench, 1, PSC_PARTNER_RECEIVER, PSC_RECORD_LONG);
+    await(bench, 1, PSC_PARTNER_RECEIVER, 0);
     mark(bench, 1, 25, 0);
-    struct psc_metrics metrics = settle(bench, 0, 10);
+    struct psc_metrics metrics = settle(bench, 100, 10);
     assert_metric(metrics, LATE_RECEIVER, 0);
-    assert_metric(metrics, UNCLASSIFIED, 0);
+    assert_metric(metrics, UNCLASSIFIED, 10);
 }
 
 static void a_wait_on_another_clock_is_clamped_and_carries_its_error(void **state)
@@ -170,7 +171,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_call_waits_for_its_latest_partner_and_no_moment_counts_twice),
         CASE(a_missing_mark_leaves_the_rest_unclassified),
-        CASE(a_send_that_ends_before_the_receive_is_posted_did_not_wait),
+        CASE(only_a_quick_send_may_end_before_its_receive_is_posted),
         CASE(a_wait_on_another_clock_is_clamped_and_carries_its_error),
         CASE(the_latest_marks_are_all_kept),
         CASE(a_slot_without_a_sample_borrows_that_of_its_like),
