@@ -12,6 +12,10 @@ char *psc_command_locate(const char *word);
 /* Whether a shell could start this program. */
 bool psc_command_check(const char *program, GError **error);
 
+/* Whether the line's first word could be started and, if that is mpirun with only its commonest
+ * options, also the program behind them. Other options, or hosts, may find it elsewhere. */
+bool psc_command_check_line(char *const *line, bool other_hosts, GError **error);
+
 /* Sets error for a program that failed to start with this errno, and returns false. */
 bool psc_command_fail(GError **error, const char *program, int failure);
 

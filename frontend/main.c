@@ -115,7 +115,8 @@ static int measure(const struct run *run)
 static bool prepare_line(struct psc_options *options, GError **error)
 {
     return (!options->apprun || psc_apprun_resolve(options, error)) &&
-           psc_command_check(options->line[0], error) &&
+           psc_command_check_line(options->line, psc_reach_of(options->line, environ).other_hosts,
+                                  error) &&
            psc_destination_check(options->propfile, options->line, error);
 }
 

@@ -123,6 +123,7 @@ build_signal_log() {
     refuses 127 "'./absent': No such file" --apprun='./absent in.dat' --mpinumprocs=2
     refuses 127 'did you mean ./dos.sh?' -- dos.sh
     refuses 127 'interpreter is missing' -- ./dos.sh
+    refuses 127 "cannot run './absent'" -- mpirun --oversubscribe -n 2 ./absent
     refuses 126 'Permission denied' -- ./data
     refuses 126 'Permission denied' --apprun=./data
     refuses 126 'Is a directory' -- /
