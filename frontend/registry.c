@@ -11,6 +11,7 @@ struct psc_registry {
     uint64_t job;
     struct psc_plan *plan;
     GPtrArray *endpoints; /* by agent; NULL until it has called */
+    GHashTable *leaves;   /* their numbers, by the names of their endpoints */
     GHashTable *hosts;
     GHashTable *callers;
 };
@@ -44,6 +45,7 @@ struct psc_registry *psc_registry_create(const struct psc_agent *root, Psc__Sett
         .job = first->job,
         .plan = psc_plan_create(MIN(first->expected_leaves, first->job_size), max_fan),
         .endpoints = g_ptr_array_new_with_free_func((GDestroyNotify)psc_endpoint_destroy),
+        .leaves = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .callers = g_hash_table_new_full(NULL, NULL, destroy_caller, NULL)};
     g_ptr_array_add(registry->endpoints, psc_endpoint_copy(root->contact->root));
@@ -55,6 +57,7 @@ void psc_registry_destroy(struct psc_registry *registry)
     if (!registry)
         return;
     g_hash_table_unref(registry->callers);
+    g_hash_table_unref(registry->leaves);
     g_hash_table_unref(registry->hosts);
     g_ptr_array_unref(registry->endpoints);
     psc_plan_destroy(registry->plan);
@@ -147,14 +150,18 @@ bool psc_registry_answer(struct psc_registry *registry, struct psc_channel *chan
 {
     static const struct psc_channel_handlers handlers = {on_frame, on_closed};
     uint32_t known = psc_plan_agents(registry->plan);
+    /* A leaf that did not get our answer calls as a new one again. */
+    uint32_t agent =
+        call->agent ? call->agent
+                    : GPOINTER_TO_UINT(g_hash_table_lookup(registry->leaves, call->endpoint->name));
 
-    if (call->agent > known)
+    if (agent > known)
         return false;
     struct caller *caller = g_new(struct caller, 1);
     *caller =
         (struct caller){.registry = registry,
                         .channel = channel,
-                        .agent = call->agent ? call->agent : psc_plan_add_leaf(registry->plan),
+                        .agent = agent ? agent : psc_plan_add_leaf(registry->plan),
                         .impatience = evtimer_new(registry->root->base, on_impatience, caller)};
     g_hash_table_add(registry->callers, caller);
     psc_channel_handle(channel, &handlers, caller);
@@ -163,9 +170,11 @@ bool psc_registry_answer(struct psc_registry *registry, struct psc_channel *chan
     if (!registry->endpoints->pdata[caller->agent])
         registry->endpoints->pdata[caller->agent] = psc_endpoint_copy(call->endpoint);
     psc_plan_fail(registry->plan, call->failed_parent);
-    if (call->agent) {
+    if (agent) {
         place_all(registry);
     } else {
+        g_hash_table_insert(registry->leaves, g_strdup(call->endpoint->name),
+                            GUINT_TO_POINTER(caller->agent));
         start_relays(caller, known + 1);
         place(caller);
     }
