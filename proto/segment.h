@@ -142,8 +142,15 @@ enum {
     PSC_RECORD_MORE = 2, /* the next record belongs to the same call */
     PSC_RECORD_LONG = 4, /* the call's stratum */
     PSC_RECORD_PARTIAL = 8,    /* the call has further partners, which are not known */
-    PSC_RECORD_EXTRA = 16,     /* a member of a collective call whom nobody waits for */
-    PSC_RECORD_SIZE_SHIFT = 5, /* the call's enum psc_size_group */
+    PSC_RECORD_EXTRA = 16,     /* of a mark: a member of a collective call whom nobody waits for */
+    PSC_RECORD_SIZE_SHIFT = 4, /* of a wait: the call's enum psc_size_group */
+    PSC_RECORD_RARITY_SHIFT = 6, /* of a short wait: its rarity, less 1 */
+};
+
+/* A sampled call of rarity r, from 1 up, stands for 2^(PSC_SAMPLE_BITS + r) calls. */
+enum {
+    PSC_SAMPLE_BITS = 4,
+    PSC_RAREST = 4,
 };
 
 /* A wait and the mark that it waited for have the same id, which no other mark has. */

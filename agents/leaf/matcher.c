@@ -4,7 +4,6 @@
 
 enum {
     MAX_PENDING = 1 << 18,
-    SAMPLE_WEIGHT = 64,
     CLOCK_SLACK_NS = 1000,
 };
 
@@ -135,21 +134,32 @@ static void look_up(struct psc_matcher *matcher, const struct psc_wait *wait,
     }
 }
 
+/* How many calls this one stands for. */
+static double weight_of(const struct psc_wait *call)
+{
+    return call->flags & PSC_RECORD_LONG
+               ? 1
+               : 2 << (PSC_SAMPLE_BITS + (call->flags >> PSC_RECORD_RARITY_SHIFT));
+}
+
+static double weighted_seconds(const struct psc_wait *call, int64_t ns)
+{
+    return weight_of(call) * (double)ns / PSC_SECOND;
+}
+
 /* Counts the wait from `since` on, so that no moment counts twice. Returns where it ends. */
 static int64_t count_wait(const struct psc_wait *call, const struct lateness *late, int64_t since)
 {
     bool is_long = call->flags & PSC_RECORD_LONG;
     struct psc_metrics *found = &call->tally->strata[is_long].found;
-    double seconds = (double)(late->until - since) / PSC_SECOND;
+    double seconds = weighted_seconds(call, late->until - since);
 
     if (seconds <= 0)
         return since;
     found->value[late->metric] += seconds;
-    found->value[PSC_METRIC_WAIT_ERROR] += MIN((double)late->error / PSC_SECOND, seconds);
+    found->value[PSC_METRIC_WAIT_ERROR] += MIN(weighted_seconds(call, late->error), seconds);
     if (late->rank >= 0)
-        psc_blames_add(
-            call->tally->blames,
-            (struct psc_blame){late->metric, late->rank, seconds * (is_long ? 1 : SAMPLE_WEIGHT)});
+        psc_blames_add(call->tally->blames, (struct psc_blame){late->metric, late->rank, seconds});
     return late->until;
 }
 
@@ -160,17 +170,20 @@ static void count_call(const struct psc_wait *call, const struct findings *found
 
     until = count_wait(call, &found->receiver, until);
     until = count_wait(call, &found->device, until);
-    examined->found.value[PSC_METRIC_WAITS] += until > call->enter;
+    examined->found.value[PSC_METRIC_WAITS] += until > call->enter ? weight_of(call) : 0;
     if (found->awaiting || found->unknown || call->flags & PSC_RECORD_PARTIAL) {
-        examined->found.value[PSC_METRIC_UNCLASSIFIED] += (double)(call->exit - until) / PSC_SECOND;
+        examined->found.value[PSC_METRIC_UNCLASSIFIED] +=
+            weighted_seconds(call, call->exit - until);
         until = call->exit;
     }
     unsigned group = call->flags >> PSC_RECORD_SIZE_SHIFT & (PSC_SIZE_GROUPS - 1);
     if (group == PSC_SIZE_SMALL && call->exit - until > PSC_SLOWEST_LATENCY_NS)
         until = call->exit;
     examined->calls++;
-    examined->seconds += (double)(call->exit - call->enter) / PSC_SECOND;
-    examined->explained[group] += (double)(until - call->enter) / PSC_SECOND;
+    examined->weights += weight_of(call);
+    examined->squared_weights += weight_of(call) * weight_of(call);
+    examined->seconds += weighted_seconds(call, call->exit - call->enter);
+    examined->explained[group] += weighted_seconds(call, until - call->enter);
 }
 
 static bool has_patience(const struct psc_wait *call, int64_t now)

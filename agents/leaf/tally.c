@@ -76,6 +76,8 @@ void psc_tally_pool(const struct psc_tally *tally, struct psc_examined *pool)
         return;
     const struct psc_examined *own = &tally->strata[PSC_SHORT];
     pool->calls += own->calls;
+    pool->weights += own->weights;
+    pool->squared_weights += own->squared_weights;
     pool->seconds += own->seconds;
     for (int group = 0; group < PSC_SIZE_GROUPS; group++)
         pool->explained[group] += own->explained[group];
@@ -98,7 +100,8 @@ static void add_waits(struct psc_metrics *metrics, double *explained, const stru
         if (stratum == PSC_SHORT && examined->seconds > 0) {
             scale = total / examined->seconds;
             /* A call's waiting share lies between 0 and 1, so its deviation is at most a half. */
-            metrics->value[PSC_METRIC_WAIT_ERROR] += total / (2 * sqrt(examined->calls));
+            metrics->value[PSC_METRIC_WAIT_ERROR] +=
+                total / 2 * sqrt(examined->squared_weights) / examined->weights;
         } else {
             double unseen = fmax(0, total - examined->seconds);
             metrics->value[PSC_METRIC_UNCLASSIFIED] += unseen;

@@ -24,7 +24,8 @@ void psc_blames_add(GArray *blames, struct psc_blame blame);
 
 /* The calls of one stratum whose partners were looked up. */
 struct psc_examined {
-    double calls, seconds;
+    double calls, weights, squared_weights;
+    double seconds;                    /* this and the rest are weighted */
     double explained[PSC_SIZE_GROUPS]; /* seconds that were not, or may not be, transfer */
     struct psc_metrics found;          /* the waits, with WAITS, UNCLASSIFIED and WAIT_ERROR */
 };

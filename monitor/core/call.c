@@ -34,7 +34,7 @@ bool psc_call_is_nested(struct psc_thread *thread, const struct psc_call *call, 
 }
 
 void psc_call_add_partner(struct psc_call *call, enum psc_partner partner, uint64_t id,
-                          uint32_t peer, bool sampled)
+                          uint32_t peer, uint8_t rarity)
 {
     call->may_wait = true;
     if (!id) {
@@ -47,7 +47,7 @@ void psc_call_add_partner(struct psc_call *call, enum psc_partner partner, uint6
     }
     /* One partner decides, and a sender is the likeliest to be late. */
     if (partner != PSC_PARTNER_RECEIVER || !call->partner_count)
-        call->sampled = sampled;
+        call->rarity = rarity;
     call->thread->partners[call->partner_count++] =
         (struct psc_record){.id = id, .peer = peer, .partner = (uint8_t)partner};
 }
@@ -61,13 +61,15 @@ struct psc_record psc_call_record(const struct psc_call *call)
 {
     unsigned group = call->messages ? psc_size_group(size_class(call)) : PSC_SIZE_NONE;
 
-    return (struct psc_record){.enter = call->enter,
-                               .exit = call->exit,
-                               .slot = call->slot->index,
-                               .flags =
-                                   (uint8_t)(PSC_RECORD_WAIT | group << PSC_RECORD_SIZE_SHIFT |
-                                             (call->stratum == PSC_LONG ? PSC_RECORD_LONG : 0) |
-                                             (call->partial ? PSC_RECORD_PARTIAL : 0))};
+    return (struct psc_record){
+        .enter = call->enter,
+        .exit = call->exit,
+        .slot = call->slot->index,
+        .flags = (uint8_t)(PSC_RECORD_WAIT |
+                           (call->rarity ? call->rarity - 1 : 0) << PSC_RECORD_RARITY_SHIFT |
+                           group << PSC_RECORD_SIZE_SHIFT |
+                           (call->stratum == PSC_LONG ? PSC_RECORD_LONG : 0) |
+                           (call->partial ? PSC_RECORD_PARTIAL : 0))};
 }
 
 void psc_call_log_partners(const struct psc_call *call)
@@ -78,7 +80,7 @@ void psc_call_log_partners(const struct psc_call *call)
      * unclassified. */
     call->slot->stratum_ticks[call->partner_count ? call->stratum : PSC_LONG] +=
         call->exit - call->enter;
-    if (!call->partner_count || (call->stratum == PSC_SHORT && !call->sampled))
+    if (!call->partner_count || (call->stratum == PSC_SHORT && !call->rarity))
         return;
 
     struct psc_record shared = psc_call_record(call);

@@ -15,9 +15,9 @@ struct psc_call {
     uint32_t partner_count; /* in thread->partners */
     uint8_t family;
     uint8_t stratum;
-    bool may_wait; /* on a partner, known or not */
-    bool partial;  /* some partner is not known */
-    bool sampled;  /* the partners have chosen this call too */
+    bool may_wait;  /* on a partner, known or not */
+    bool partial;   /* some partner is not known */
+    uint8_t rarity; /* 0 unless the partners have chosen this call too */
 };
 
 /* A function that can be measured. */
@@ -112,7 +112,7 @@ struct psc_record psc_call_record(const struct psc_call *call);
 
 /* A call that could wait may have done so for the mark with this id; 0 if it is not known. */
 void psc_call_add_partner(struct psc_call *call, enum psc_partner partner, uint64_t id,
-                          uint32_t peer, bool sampled);
+                          uint32_t peer, uint8_t rarity);
 
 static inline void psc_call_count_failed_poll(const struct psc_call *call)
 {

@@ -34,7 +34,7 @@ void psc_collective_restart(const struct psc_call *call, struct psc_request *req
     if (!request->first_id)
         return;
     request->share.id = psc_hash(~request->first_id, ++request->starts);
-    request->share.sampled = psc_is_sampled(request->starts);
-    if (psc_pace_admits(&request->pace, call->exit) || request->share.sampled)
+    request->share.rarity = psc_rarity(request->starts);
+    if (psc_pace_admits(&request->pace, call->exit) || request->share.rarity)
         psc_share_mark(request->share, call->enter);
 }

@@ -17,7 +17,7 @@ static inline struct psc_share psc_share_take(struct psc_comm *comm, enum psc_pa
     if (PSC_UNLIKELY(!comm))
         return share;
     share.id = psc_hash(comm->id, ++comm->collectives);
-    share.sampled = psc_is_sampled(comm->collectives);
+    share.rarity = psc_rarity(comm->collectives);
     share.members = (uint32_t)comm->size;
     share.position = share.reach = partner == PSC_PARTNER_LOWER ? (uint32_t)comm->rank : 0;
     if (partner == PSC_PARTNER_ROOT || partner == PSC_PARTNER_CONTRIBUTORS) {
@@ -34,7 +34,7 @@ static inline struct psc_share psc_share_take(struct psc_comm *comm, enum psc_pa
 static inline void psc_share_await(const struct psc_share *share, struct psc_call *call)
 {
     if (psc_call_could_wait(call) && !share->bystander)
-        psc_call_add_partner(call, share->partner, share->id, share->reach, share->sampled);
+        psc_call_add_partner(call, share->partner, share->id, share->reach, share->rarity);
 }
 
 /* Registers the request of a collective call. Needs the lock. */
@@ -58,7 +58,7 @@ static inline uint64_t psc_after_collective(struct psc_call *call, const struct 
     struct psc_share share = psc_share_take(comm, partner, args->root);
     /* Paced by the exit, a call is logged if it was long as well as if it came late. */
     if (comm && args->form != PSC_PERSISTENT &&
-        PSC_UNLIKELY(psc_pace_admits(&comm->pace, call->exit) || share.sampled))
+        PSC_UNLIKELY(psc_pace_admits(&comm->pace, call->exit) || share.rarity))
         psc_share_mark(share, call->enter);
     if (args->form != PSC_BLOCKING)
         psc_collective_post(psc_handle_at(args->requests, 0), args->comm, share, bytes,

@@ -93,7 +93,7 @@ static void complete_other(struct psc_call *call, const struct psc_request *requ
     else if (psc_call_could_wait(call))
         /* A transfer has no mark; any id tells it from a partner that is not known. */
         psc_call_add_partner(call, request->partner, request->partner != PSC_PARTNERS, 0,
-                             psc_is_sampled(call->slot->count));
+                             psc_rarity(call->slot->count));
 }
 
 PSC_HOT void psc_claims_complete(struct psc_call *call, struct psc_claims claims, int count,

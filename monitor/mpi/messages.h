@@ -91,9 +91,9 @@ static inline uint64_t psc_ordinal(uint64_t bucket)
     return bucket & ((UINT64_C(1) << PSC_ORDINAL_BITS) - 1);
 }
 
-static inline bool psc_number_is_sampled(const struct psc_number *number)
+static inline uint8_t psc_number_rarity(const struct psc_number *number)
 {
-    return psc_is_sampled(psc_ordinal(number->value));
+    return psc_rarity(psc_ordinal(number->value));
 }
 
 /* The id of our own end's mark. The other end's differs in the lowest bit. */
@@ -116,7 +116,7 @@ static inline struct psc_number psc_number_take(const struct psc_envelope *envel
         return number;
     *number.bucket = number.value;
     if (PSC_UNLIKELY(psc_pace_admits(&number.peer->pace[direction], posted) ||
-                     psc_number_is_sampled(&number)))
+                     psc_number_rarity(&number)))
         psc_ring_write(&(struct psc_record){.id = psc_number_id(&number),
                                             .enter = posted,
                                             .peer = number.peer->rank},
@@ -132,9 +132,9 @@ static inline void psc_number_await_as(const struct psc_number *number, struct p
         return;
     if (number->peer)
         psc_call_add_partner(call, partner, psc_number_id(number) ^ 1, number->peer->rank,
-                             psc_number_is_sampled(number));
+                             psc_number_rarity(number));
     else
-        psc_call_add_partner(call, partner, 0, 0, false);
+        psc_call_add_partner(call, partner, 0, 0, 0);
 }
 
 static inline void psc_number_await(const struct psc_number *number, struct psc_call *call)

@@ -141,7 +141,7 @@ void psc_order_leave(struct psc_request *request, struct psc_call *call, bool on
 
     leave_copy(request, logs_wait ? psc_call_record(call) : (struct psc_record){0});
     if (psc_call_could_wait(call))
-        psc_call_add_partner(call, PSC_PARTNER_SENDER, 0, 0, false);
+        psc_call_add_partner(call, PSC_PARTNER_SENDER, 0, 0, 0);
 }
 
 void psc_order_withdraw(struct psc_request *request)

@@ -12,15 +12,22 @@ struct psc_pace {
 };
 
 enum {
-    PSC_SAMPLE_BITS = 6, /* one in 64 */
+    PSC_EARLY_BITS = 13, /* ordinals that have the densest sample */
     PSC_LONGEST_BURST = 128,
     PSC_MARKS_PER_LONG_GAP = 8,
 };
 
-/* Both ends of a message choose alike, and in step with no loop of the program. */
-static inline bool psc_is_sampled(uint64_t ordinal)
+/* 0 if the event is not in the sample, else its rarity. The sample halves each time that a stream
+ * doubles in length. Both ends choose alike, and in step with no loop of the program. */
+static inline uint8_t psc_rarity(uint64_t ordinal)
 {
-    return psc_spread(ordinal + 1, PSC_SAMPLE_BITS) == 0;
+    uint8_t rarity = 1;
+
+    if (!PSC_UNLIKELY(psc_spread(ordinal + 1, PSC_SAMPLE_BITS + 1) == 0))
+        return 0;
+    while (rarity < PSC_RAREST && ordinal >> (PSC_EARLY_BITS + rarity - 1))
+        rarity++;
+    return psc_spread(ordinal + 1, PSC_SAMPLE_BITS + rarity) == 0 ? rarity : 0;
 }
 
 static inline bool psc_pace_admits(struct psc_pace *pace, uint64_t now)

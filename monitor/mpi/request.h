@@ -18,7 +18,7 @@ struct psc_share {
     uint32_t members, position, reach;
     uint8_t partner;
     bool bystander; /* beside the root of an intercommunicator */
-    bool sampled;
+    uint8_t rarity;
 };
 
 struct psc_request {
