@@ -217,7 +217,7 @@ def parse_options() -> argparse.Namespace:
     add("--cases", nargs="+", choices=PATTERNS + PROGRAMS, help="default: all")
     add("--languages", nargs="+", choices=COMPILERS, default=[*COMPILERS], help="of the patterns")
     add("--rounds", type=positive, default=11, help="default: %(default)s")
-    add("--iterations", type=positive, default=500_000, help="of a pattern; default: %(default)s")
+    add("--iterations", type=positive, default=1_000_000, help="of a pattern; default: %(default)s")
     add("--mpi", choices=["openmpi", "mpich"], default="openmpi")
     add(
         "--peer",

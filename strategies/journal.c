@@ -60,18 +60,18 @@ void psc_journal_clear(struct psc_journal *journal)
 static char *describe(const struct psc_entry *entry)
 {
     const char *key = entry->property->key;
-    g_autofree char *where = entry->place ? psc_place_describe(entry->place) : NULL;
 
+    if (!entry->place)
+        return entry->extent == PSC_EXTENT_RUN ? g_strdup(key)
+                                               : g_strdup_printf("%s in each function", key);
+    g_autofree char *where = psc_place_describe(entry->place);
     if (entry->kind == PSC_REQUESTED)
         return g_strdup_printf("%s at %s in %s, as %s holds",
                                entry->request == PSC_REQUEST_SIZES ? "message sizes"
                                                                    : "call stacks",
                                entry->place->call, where, key);
-    if (entry->extent == PSC_EXTENT_RUN)
-        return g_strdup(key);
     if (entry->kind == PSC_TRIED)
-        return where ? g_strdup_printf("%s at each call in %s", key, where)
-                     : g_strdup_printf("%s in each function", key);
+        return g_strdup_printf("%s at each call in %s", key, where);
     if (entry->extent == PSC_EXTENT_FUNCTION)
         return g_strdup_printf("%s in %s", key, where);
     return g_strdup_printf("%s at %s in %s", key, entry->place->call, where);

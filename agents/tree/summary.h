@@ -12,7 +12,7 @@ enum {
     PSC_SEVERITY_BUCKETS = 24,
     PSC_CAUSE_BUCKETS = 4,
     PSC_PATH_FRAMES = 8,
-    PSC_MAX_THREAD_ROWS = 256, /* the last row stands for all further threads */
+    PSC_MAX_THREAD_ROWS = 256,  /* the last row stands for all further threads */
     PSC_MAX_RANKS_APART = 1024, /* higher ones are merged even under --dontcluster */
     PSC_MAX_PATHS = 256,
     PSC_MAX_FINDINGS = 1 << 15,
