@@ -52,7 +52,9 @@ static void hang_up(struct psc_uplink *uplink)
 static void start_over(struct psc_uplink *uplink)
 {
     hang_up(uplink);
-    if (uplink->state != CALLING)
+    /* A link also breaks when we were the silent one. A parent has failed if it cannot be had
+     * again. */
+    if (uplink->state == ATTACHING)
         uplink->call.failed_parent = uplink->placement->placement->parent;
     uplink->state = CALLING;
     psc_timer_set(uplink->retry, uplink->backoff);
