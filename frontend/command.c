@@ -1,5 +1,6 @@
 #include "frontend/command.h"
 
+#include "frontend/launcher.h"
 #include "frontend/status.h"
 
 #include <errno.h>
@@ -48,11 +49,10 @@ static const char *program_behind_mpirun(char *const *line)
                    {"bind-to", 1},
                    {"map-by", 1},
                    {"use-hwthread-cpus", 0}};
-    g_autofree char *launcher = g_path_get_basename(line[0]);
     guint count = g_strv_length((char **)line);
     guint next = 1;
 
-    if (!g_str_has_prefix(launcher, "mpirun") && !g_str_has_prefix(launcher, "mpiexec"))
+    if (!psc_is_mpirun(line[0]))
         return NULL;
     while (next < count && line[next][0] == '-') {
         size_t i = 0;

@@ -111,20 +111,16 @@ static int measure(const struct run *run)
     return deliver(report, options, checkpoint) || status ? status : PSC_STATUS_TOOL_FAILED;
 }
 
-/* Leaves a launch line in options, whichever form was typed. */
-static bool prepare_line(struct psc_options *options, GError **error)
-{
-    return (!options->apprun || psc_apprun_resolve(options, error)) &&
-           psc_command_check_line(options->line, psc_reach_of(options->line, environ).other_hosts,
-                                  error) &&
-           psc_destination_check(options->propfile, options->line, error);
-}
-
 static int diagnose(struct psc_options *options, const struct psc_inheritance *inheritance)
 {
     g_autoptr(GError) error = NULL;
 
-    if (!prepare_line(options, &error))
+    if (options->apprun && !psc_apprun_resolve(options, &error))
+        return refuse(error);
+    struct psc_reach reach = psc_reach_of(options->line, environ);
+    reach.other_hosts |= options->root.other_hosts;
+    if (!psc_command_check_line(options->line, reach.other_hosts, &error) ||
+        !psc_destination_check(options->propfile, options->line, &error))
         return refuse(error);
     g_autofree char *agent = psc_private_file("psc_agent", &error);
     g_autofree char *monitor = agent ? psc_private_file("libpsc_monitor.so", &error) : NULL;
@@ -137,9 +133,7 @@ static int diagnose(struct psc_options *options, const struct psc_inheritance *i
     }
     for (guint i = 0; i < options->notes->len; i++)
         psc_say("%s", (const char *)options->notes->pdata[i]);
-    struct psc_reach reach = psc_reach_of(options->line, environ);
-    reach.other_hosts =
-        (reach.other_hosts || options->root.other_hosts) && !options->force_localhost;
+    reach.other_hosts &= !options->force_localhost;
     options->root.other_hosts = reach.other_hosts;
     options->root.agent_path = agent;
     g_autoptr(psc_launch) launch = psc_launch_create(base);
