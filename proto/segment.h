@@ -94,6 +94,7 @@ struct psc_slot {
     uint16_t histogram;        /* 1 + its index, or 0 */
     uint64_t arrived_bytes;    /* of non-blocking receives; any thread may complete them */
     uint64_t stratum_ticks[2]; /* of the short and the long calls that could have waited */
+    uint64_t last_post, post_ticks, dense_posts; /* the monitor's own: see psc_call_stop_post */
 
     _Atomic uint32_t ready; /* set when the fields below are filled */
     uint16_t module;        /* PSC_MAX_MODULES if unknown */

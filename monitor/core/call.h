@@ -74,18 +74,47 @@ static inline void psc_call_start(struct psc_call *call)
     call->slot->entered = call->enter = psc_now();
 }
 
-static inline void psc_call_stop(struct psc_call *call)
+static inline void psc_call_end_at(struct psc_call *call, uint64_t exit)
 {
-    uint64_t now = psc_now();
-
-    /* Reading the counter is not ordered with the instructions around it. */
-    call->exit = now > call->enter ? now : call->enter;
+    call->exit = exit;
     uint64_t ticks = call->exit - call->enter;
     call->stratum = ticks < psc_process.short_ticks  ? PSC_BRIEF
                     : ticks < psc_process.long_ticks ? PSC_SHORT
                                                      : PSC_LONG;
     call->slot->entered = 0;
     call->slot->ticks += ticks;
+}
+
+static inline void psc_call_stop(struct psc_call *call)
+{
+    uint64_t now = psc_now();
+
+    /* Reading the counter is not ordered with the instructions around it. */
+    psc_call_end_at(call, now > call->enter ? now : call->enter);
+}
+
+enum {
+    PSC_DENSE_POSTS = 1024,
+    PSC_TIMED_POST_BITS = 4,
+};
+
+/* For a call that only posts a message, where reading the clock costs as much as the call. After a
+ * thousand brief ones, only one in 16 of those that come right behind another is timed, and stands
+ * for the next. A timed call that is not brief ends that. */
+static inline void psc_call_stop_post(struct psc_call *call)
+{
+    struct psc_slot *slot = call->slot;
+    bool dense = call->enter - slot->last_post < 2 * psc_process.short_ticks;
+
+    slot->last_post = call->enter;
+    if (dense && slot->dense_posts >= PSC_DENSE_POSTS &&
+        psc_spread(slot->count, PSC_TIMED_POST_BITS)) {
+        psc_call_end_at(call, call->enter + slot->post_ticks);
+        return;
+    }
+    psc_call_stop(call);
+    slot->post_ticks = call->exit - call->enter;
+    slot->dense_posts = call->stratum == PSC_BRIEF ? slot->dense_posts + dense : 0;
 }
 
 /* The call started or completed a message of this size. */

@@ -3,31 +3,11 @@
 #include "monitor/mpi/collectives.h"
 #include "monitor/mpi/p2p.h"
 
-static inline void add_awaited(struct psc_watch *watch, const struct psc_request *request)
-{
-    if (request && request->active && watch->awaited_count < PSC_MAX_AWAITED &&
-        (request->kind <= PSC_RECEIVE || request->kind == PSC_COLLECTIVE))
-        watch->awaited[watch->awaited_count++] =
-            (struct psc_awaited){(uint32_t)request->envelope.comm, request->posted_rank};
-}
-
-void psc_claims_resolve(struct psc_watch *watch, psc_handle *items, int count)
-{
-    watch->awaited_count = 0;
-    psc_lock();
-    for (int i = 0; i < count; i++) {
-        struct psc_request *request = psc_map_get(&psc_requests, items[i]);
-        items[i] = (psc_handle)request;
-        add_awaited(watch, request);
-    }
-    psc_unlock();
-}
-
 void psc_claims_announce(struct psc_watch *watch, const psc_handle *handles, int count)
 {
     watch->awaited_count = 0;
     for (int i = 0; count <= PSC_MAX_AWAITED && i < count; i++)
-        add_awaited(watch, psc_map_get(&psc_requests, handles[i]));
+        psc_watch_add(watch, psc_map_get(&psc_requests, handles[i]));
 }
 
 static inline struct psc_request *claimed(struct psc_claims claims, int index)

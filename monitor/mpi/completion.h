@@ -2,17 +2,35 @@
 #ifndef PSC_MONITOR_MPI_COMPLETION_H
 #define PSC_MONITOR_MPI_COMPLETION_H
 
-#include "monitor/core/ring.h"
-#include "monitor/mpi/args.h"
+#include "monitor/mpi/request.h"
 
 struct psc_claims {
     const psc_handle *items;
     bool resolved;
 };
 
-/* Says whom the requests are for, in case they never complete. The first does it as it replaces
- * each handle by its struct psc_request, or 0. */
-void psc_claims_resolve(struct psc_watch *watch, psc_handle *items, int count);
+static inline void psc_watch_add(struct psc_watch *watch, const struct psc_request *request)
+{
+    if (request && request->active && watch->awaited_count < PSC_MAX_AWAITED &&
+        (request->kind <= PSC_RECEIVE || request->kind == PSC_COLLECTIVE))
+        watch->awaited[watch->awaited_count++] =
+            (struct psc_awaited){(uint32_t)request->envelope.comm, request->posted_rank};
+}
+
+/* Replaces each handle by its struct psc_request, or 0, and announces them. */
+static inline void psc_claims_resolve(struct psc_watch *watch, psc_handle *items, int count)
+{
+    watch->awaited_count = 0;
+    psc_lock();
+    for (int i = 0; i < count; i++) {
+        struct psc_request *request = psc_map_get(&psc_requests, items[i]);
+        items[i] = (psc_handle)request;
+        psc_watch_add(watch, request);
+    }
+    psc_unlock();
+}
+
+/* Says whom the requests are for, in case they never complete. */
 void psc_claims_announce(struct psc_watch *watch, const psc_handle *handles, int count);
 
 /* In a tight loop, once in this many polls is soon enough for that. */

@@ -1,39 +1,5 @@
 #include "monitor/mpi/p2p.h"
 
-void psc_message_start(struct psc_call *call, struct psc_request *request)
-{
-    request->active = true;
-    request->posted = call->enter;
-    request->slot = call->slot;
-    if (request->kind == PSC_SEND) {
-        psc_call_transferred(call, request->bytes);
-        request->number = psc_number_take(&request->envelope, PSC_OUTGOING, call->enter);
-        return;
-    }
-    psc_call_moved(call, request->bytes);
-    request->envelope.rank = request->posted_rank;
-    request->envelope.tag = request->posted_tag;
-    psc_order_post(request);
-}
-
-PSC_HOT void psc_message_post(struct psc_call *call, const struct psc_posting *posting)
-{
-    psc_lock();
-    struct psc_envelope envelope = psc_envelope(posting->comm, posting->rank, posting->tag);
-    struct psc_request *request =
-        psc_request_register(posting->request, posting->kind, posting->bytes);
-    if (request) {
-        request->envelope = envelope;
-        request->posted_rank = posting->rank;
-        request->posted_tag = posting->tag;
-        request->no_status = posting->no_status;
-        request->persistent = posting->persistent;
-        if (!posting->persistent)
-            psc_message_start(call, request);
-    }
-    psc_unlock();
-}
-
 void psc_receive_behind_queue(struct psc_call *call, struct psc_envelope envelope)
 {
     struct psc_request request = {.envelope = envelope, .posted = call->enter};

@@ -6,9 +6,23 @@
 #include "monitor/mpi/types.h"
 
 /* Starts a send or a receive that is registered. Needs the lock. */
-void psc_message_start(struct psc_call *call, struct psc_request *request);
+static inline void psc_message_start(struct psc_call *call, struct psc_request *request)
+{
+    request->active = true;
+    request->posted = call->enter;
+    request->slot = call->slot;
+    if (request->kind == PSC_SEND) {
+        psc_call_transferred(call, request->bytes);
+        request->number = psc_number_take(&request->envelope, PSC_OUTGOING, call->enter);
+        return;
+    }
+    psc_call_moved(call, request->bytes);
+    request->envelope.rank = request->posted_rank;
+    request->envelope.tag = request->posted_tag;
+    psc_order_post(request);
+}
 
-/* What a call has posted, apart from its arguments so that those can stay in registers. */
+/* What a call has posted. */
 struct psc_posting {
     psc_handle request, comm;
     uint64_t bytes; /* of a receive, the room for them */
@@ -18,7 +32,23 @@ struct psc_posting {
 };
 
 /* Registers the request, and starts it unless it is persistent. */
-void psc_message_post(struct psc_call *call, const struct psc_posting *posting);
+static inline void psc_message_post(struct psc_call *call, const struct psc_posting *posting)
+{
+    psc_lock();
+    struct psc_envelope envelope = psc_envelope(posting->comm, posting->rank, posting->tag);
+    struct psc_request *request =
+        psc_request_register(posting->request, posting->kind, posting->bytes);
+    if (request) {
+        request->envelope = envelope;
+        request->posted_rank = posting->rank;
+        request->posted_tag = posting->tag;
+        request->no_status = posting->no_status;
+        request->persistent = posting->persistent;
+        if (!posting->persistent)
+            psc_message_start(call, request);
+    }
+    psc_unlock();
+}
 
 static inline struct psc_posting
 psc_posting(const struct psc_call *call, const struct psc_args *args, enum psc_request_kind kind)

@@ -119,7 +119,7 @@ function body(name, count, parameter, form, wide,    i, plain, passed, real, mea
     if (before != "-" && before !~ /^forget/)
         print "    psc_before_" before "(&call, &args);"
     print "    int result = " real "(" passed ");"
-    print "    psc_call_stop(&call);"
+    print "    psc_call_stop" (form == "NONBLOCKING" && after ~ /^(send|receive)$/ ? "_post" : "") "(&call);"
     print "    enum psc_outcome outcome = psc_outcome_of(&args, result);"
     if (after != "-")
         print "    if (outcome == PSC_DONE)\n        psc_after_" after "(&call, &args" extra ");"
