@@ -22,7 +22,7 @@ struct psc_call {
 
 /* A function that can be measured. */
 struct psc_callee {
-    uint16_t number;
+    uint16_t number; /* odd for the large-count twin of the one before */
     enum psc_family family;
     const char *name;
 };
@@ -46,8 +46,11 @@ static inline bool psc_call_begin(struct psc_call *call, struct psc_callee calle
     }
     if (PSC_UNLIKELY(thread->call) && psc_call_is_nested(thread, call, caller))
         return false;
-    if (psc_local.binding_caller)
+    /* A binding may return without calling C, and leave its note behind. */
+    if (psc_local.binding_number == (callee.number & ~1U)) {
+        psc_local.binding_number = 0;
         caller = psc_local.binding_caller;
+    }
 
     uint64_t key = (uint64_t)callee.number << 48 ^ (uintptr_t)caller;
     struct psc_slot *slot = psc_map_get(&thread->slots, key);

@@ -27,7 +27,10 @@ struct psc_thread {
 
 struct psc_local {
     struct psc_thread *thread;
-    const void *binding_caller; /* who called the language binding that we are now inside */
+    /* The last call of a language binding, until its C function takes it. */
+    const void *binding_caller;
+    unsigned binding_number;
+    struct psc_symbol *binding_symbol; /* only while it is being routed */
 };
 
 /* A preloaded library has static thread-local storage, which is the cheapest to reach. */

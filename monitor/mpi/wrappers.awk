@@ -102,7 +102,7 @@ function body(name, count, parameter, form, wide,    i, plain, passed, real, mea
         print "    return " real "(" plain ");"
         return
     }
-    measure = "{" number++ ", PSC_FAMILY_" family ", \"" name "\"}"
+    measure = "{" (2 * number + wide) ", PSC_FAMILY_" family ", \"" name "\"}"
     if (before == "init") {
         print "    struct psc_start start = psc_before_init();"
         print "    int result = " real "(" plain ");"
@@ -115,9 +115,12 @@ function body(name, count, parameter, form, wide,    i, plain, passed, real, mea
     print "        return " real "(" plain ");"
     if (before != "completion" && form == "BLOCKING")
         print "    psc_call_announce(&call, args.comm, " awaited(count, parameter) ");"
-    print "    psc_call_start(&call);"
+    if (before == "receive") # it logs when the call began
+        print "    psc_call_start(&call);"
     if (before != "-" && before !~ /^forget/)
         print "    psc_before_" before "(&call, &args);"
+    if (before != "receive")
+        print "    psc_call_start(&call);"
     print "    int result = " real "(" passed ");"
     print "    psc_call_stop" (form == "NONBLOCKING" && after ~ /^(send|receive)$/ ? "_post" : "") "(&call);"
     print "    enum psc_outcome outcome = psc_outcome_of(&args, result);"
@@ -166,7 +169,7 @@ function fortran(name, count, parameter, wide, hot,    i, endings, ending, entry
     for (i = split(endings, ending); i > 0; i--) {
         entry = name ending[i]
         print "PSC_EXPORT " (hot ? "PSC_HOT" : "PSC_COLD") " void " entry "(" words(count, "psc_word ") ")\n{"
-        print "    forward_" count "(" symbol(entry) ", __builtin_return_address(0), " words(count) ");\n}"
+        print "    forward_" count "(" symbol(entry) ", __builtin_return_address(0), " 2 * number ", " words(count) ");\n}"
     }
 }
 
@@ -182,6 +185,7 @@ function check(name, count, parameter, wide, new,    i, word, example, text) {
 
 function emit(name, parameters, form, new,    parameter, count, wide, hot, full) {
     count = split(parameters, parameter)
+    number++
     for (wide = 0; wide <= (forms ~ /c/); wide++) {
         full = "MPI_" name (wide ? "_c" : "")
         hot = forms ~ /h/ && !wide && form != "PERSISTENT"
