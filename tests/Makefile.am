@@ -4,8 +4,10 @@ END_TO_END = *
 
 AM_TESTS_ENVIRONMENT = export PSC_SOURCE='$(abs_srcdir)' PSC_BUILD='$(abs_builddir)';
 
+# Those that compare times with a program's own log come last: see measure in truth.bash.
+BATS_FILES = $(END_TO_END:%=$(srcdir)/tests/%.bats)
 check-local: check-TESTS
 	$(if $(END_TO_END),$(AM_TESTS_ENVIRONMENT) bats --timing --print-output-on-failure \
-		$(END_TO_END:%=$(srcdir)/tests/%.bats))
+		$$(grep -L '^load truth' $(BATS_FILES)) $$(grep -l '^load truth' $(BATS_FILES)))
 
 EXTRA_DIST += bootstrap $(wildcard $(addprefix $(srcdir)/tests/,*.bats *.bash programs reports testbeds))

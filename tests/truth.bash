@@ -9,7 +9,9 @@ waits_program() {
 }
 
 # measure [OPTION...] -- LAUNCH...: diagnose, and also leave the program's log in truth.json.
+# Whoever keeps the processors busy beside the tests locks $PSC_BUSY, and is waited for.
 measure() {
+    [[ -z ${PSC_BUSY-} ]] || flock "$PSC_BUSY" true
     diagnose "$@" || return
     cat out >&2
     jq -Rn '[inputs
