@@ -124,6 +124,12 @@ void psc_job_close(struct psc_job *job)
     advance(job, true);
 }
 
+bool psc_job_is_full_and_ended(const struct psc_job *job)
+{
+    return psc_branch_ordered(job->branch) == PSC__STAGE__GONE &&
+           psc_branch_status(job->branch).ranks >= job->size;
+}
+
 bool psc_job_is_over(const struct psc_job *job)
 {
     return psc_branch_ordered(job->branch) == PSC__STAGE__GONE &&

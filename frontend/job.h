@@ -20,6 +20,9 @@ bool psc_job_greet(struct psc_job *job, struct psc_channel *channel, const Psc__
 /* The launch line has ended, so the job's ranks have, whatever its leaves believe. */
 void psc_job_close(struct psc_job *job);
 
+/* Whether it has ended with all its ranks, so that no further leaf can belong to it. */
+bool psc_job_is_full_and_ended(const struct psc_job *job);
+
 /* Whether all its agents have had their last word, and have gone. */
 bool psc_job_is_over(const struct psc_job *job);
 

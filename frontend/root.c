@@ -50,6 +50,9 @@ static struct psc_job *job_of_call(struct psc_root *root, const Psc__Call *call)
         on_problem(call->problem ? call->problem : "its host has another version of psc", root);
         return NULL;
     }
+    /* A launcher may give a later job the same name. */
+    if (job && !call->agent && psc_job_is_full_and_ended(job))
+        job = NULL;
     if (job || call->agent || call->job_size == 0 || call->job_size > PSC_MAX_RANKS)
         return job;
     job = psc_job_create(&root->agent, &root->settings, call, (uint32_t)root->options->max_fan,

@@ -14,6 +14,8 @@ enum {
 };
 static const int64_t shortest_experiment = 20 * PSC_MS;
 static const int64_t longest_experiment = PSC_SECOND;
+/* Ranks that outlive a killed one by less than this are being ended too, and are not stuck. */
+static const int64_t longest_teardown = 6 * PSC_SECOND;
 
 struct psc_diagnosis {
     const GPtrArray *ranks;
@@ -86,9 +88,8 @@ static bool add_hangs(struct psc_diagnosis *diagnosis)
 
     for (guint i = 0; i < diagnosis->ranks->len; i++) {
         const struct psc_rank *rank = diagnosis->ranks->pdata[i];
-        /* A rank that was killed can say nothing of the time since. */
-        summary->quiet_ns = fmin(summary->quiet_ns, (double)((rank->finalized ? now : rank->now) -
-                                                             rank->last_completion));
+        int64_t until = rank->finalized ? now : MAX(rank->now, now - longest_teardown);
+        summary->quiet_ns = fmin(summary->quiet_ns, (double)(until - rank->last_completion));
     }
     if (summary->quiet_ns < limit * PSC_BILLION)
         return false;

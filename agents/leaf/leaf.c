@@ -237,8 +237,11 @@ static void diagnose(struct leaf *leaf, int64_t now)
     bool last = leaf->stage == PSC__STAGE__FINAL && !was_final;
     if (last)
         psc_matcher_settle(leaf->intake.matcher, now, true);
-    if (last || (!was_final && now >= psc_diagnosis_due(leaf->diagnosis)))
-        urgent = psc_diagnosis_experiment(leaf->diagnosis, last);
+    /* The job is slow to end, and we may be killed with our ranks before it has. */
+    bool overdue = leaf->ended && now - leaf->ended > delivery_patience &&
+                   leaf->last_round - leaf->ended <= delivery_patience;
+    if (last || (!was_final && (overdue || now >= psc_diagnosis_due(leaf->diagnosis))))
+        urgent = psc_diagnosis_experiment(leaf->diagnosis, last) || overdue;
     status.stage = leaf->stage;
     status.ranks = leaf->ranks->len;
     psc_reporter_tell(&leaf->reporter, leaf->uplink, status, urgent,
@@ -274,7 +277,8 @@ static void do_round(struct leaf *leaf)
                                                psc_uplink_settings(leaf->uplink));
     if (leaf->diagnosis)
         diagnose(leaf, now);
-    if (may_go || (leaf->ended && now - leaf->ended > longest_linger))
+    if (may_go ||
+        (leaf->ended && now - leaf->ended > longest_linger && !psc_uplink_is_ready(leaf->uplink)))
         event_base_loopbreak(leaf->agent->base);
     psc_timer_set(leaf->round, pause_after(leaf, fullest, now));
     leaf->last_round = now;

@@ -6,6 +6,8 @@
 #include "agents/tree/summary_wire.h"
 #include "agents/tree/uplink.h"
 
+#include <math.h>
+
 enum {
     MAX_CHILDREN = 1 << 16
 };
@@ -330,14 +332,25 @@ static bool is_spoken_for(const struct psc_summary *summary, const Psc__Summary 
     return psc_rankset_overlaps(ranks, summary->ranks[PSC_RANKS_SEEN]);
 }
 
+static bool has_witness(const struct psc_branch *branch)
+{
+    for (guint i = 0; i < branch->children->len; i++) {
+        const struct child *child = branch->children->pdata[i];
+        if (child->summary && (child->channel || child->stage >= PSC__STAGE__FINAL))
+            return true;
+    }
+    return false;
+}
+
 static void add_child(struct psc_summary *summary, const struct child *child)
 {
     Psc__Summary part = *child->summary->status->summary;
 
     if (!child->channel && child->stage < PSC__STAGE__FINAL) {
         part.lost_ranks = part.ranks;
-        /* Its ranks may well be making progress. */
-        part.quiet_ns = 0;
+        /* Whether the job hangs is for those to say who are left, as long as any is. */
+        if (has_witness(child->branch))
+            part.quiet_ns = INFINITY;
     }
     if (!child->heir || !is_spoken_for(summary, &part))
         psc_summary_add(summary, &part);
