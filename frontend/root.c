@@ -50,9 +50,6 @@ static struct psc_job *job_of_call(struct psc_root *root, const Psc__Call *call)
         on_problem(call->problem ? call->problem : "its host has another version of psc", root);
         return NULL;
     }
-    /* A launcher may give a later job the same name. */
-    if (job && !call->agent && psc_job_is_full_and_ended(job))
-        job = NULL;
     if (job || call->agent || call->job_size == 0 || call->job_size > PSC_MAX_RANKS)
         return job;
     job = psc_job_create(&root->agent, &root->settings, call, (uint32_t)root->options->max_fan,
@@ -62,13 +59,23 @@ static struct psc_job *job_of_call(struct psc_root *root, const Psc__Call *call)
     return job;
 }
 
+/* A launcher may give a later job the same name. */
+static struct psc_job *job_of_caller(struct psc_root *root, const Psc__Call *call)
+{
+    const struct psc_job *known = g_hash_table_lookup(root->jobs_by_key, &call->job);
+
+    if (known && !call->agent && psc_job_is_full_and_ended(known))
+        g_hash_table_remove(root->jobs_by_key, &call->job);
+    return job_of_call(root, call);
+}
+
 static bool on_greeting(struct psc_channel *channel, const Psc__Frame *frame, void *context)
 {
     struct psc_root *root = context;
     struct psc_job *job = NULL;
 
     if (frame->content_case == PSC__FRAME__CONTENT_CALL)
-        job = job_of_call(root, frame->call);
+        job = job_of_caller(root, frame->call);
     else if (frame->content_case == PSC__FRAME__CONTENT_ATTACH)
         job = g_hash_table_lookup(root->jobs_by_key, &frame->attach->job);
     return job && psc_job_greet(job, channel, frame);
