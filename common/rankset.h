@@ -7,7 +7,9 @@
 #include <stdint.h>
 
 /* Ranks run from 0 to PSC_MAX_RANKS - 1. Readers refuse others; adding one is a bug. */
+#ifndef PSC_MAX_RANKS
 #define PSC_MAX_RANKS (1 << 24)
+#endif
 
 struct psc_rankset;
 typedef struct psc_rankset psc_rankset;
