@@ -4,7 +4,8 @@
 privatedir = $(bindir)/../lib/psc
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(builddir) $(GLIB_CFLAGS) $(EVENT_CFLAGS) \
-	$(PROTOBUF_CFLAGS) $(XML_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS) $(CMOCKA_CFLAGS)
+	$(PROTOBUF_CFLAGS) $(XML_CFLAGS) $(JANSSON_CFLAGS) $(DW_CFLAGS) $(HWLOC_CFLAGS) \
+	$(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr

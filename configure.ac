@@ -17,6 +17,7 @@ PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c >= 1.3])
 PKG_CHECK_MODULES([XML], [libxml-2.0])
 PKG_CHECK_MODULES([JANSSON], [jansson])
 PKG_CHECK_MODULES([DW], [libdw libelf])
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
 AC_CHECK_LIB([iberty], [cplus_demangle], [AC_SUBST([IBERTY_LIBS], [-liberty])],
     [AC_MSG_ERROR([libiberty is missing (Debian: libiberty-dev)])])
 AC_PATH_PROG([PROTOC_C], [protoc-c])
@@ -30,6 +31,9 @@ PSC_FIND_MPI([mpich], [MPICH], [MPICH])
 AS_IF([test "$have_openmpi$have_mpich" = nono],
     [AC_MSG_ERROR([no MPI found: name its compiler with --with-openmpi=MPICC or --with-mpich=MPICC])])
 
+PSC_FIND_OMPT
+PSC_FIND_ZYDIS
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
@@ -41,4 +45,6 @@ psc $PACKAGE_VERSION
   prefix:     $prefix
   Open MPI:   $have_openmpi $OPENMPI_MPICC
   MPICH:      $have_mpich $MPICH_MPICC
+  OMPT:       $have_ompt $OMPT_HEADER
+  Zydis:      $have_zydis
   unit tests: $have_cmocka])
