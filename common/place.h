@@ -8,7 +8,7 @@
 /* A plain value: its strings come from psc_intern, so they are compared by address and never
  * freed. What is unknown is NULL or 0. */
 struct psc_place {
-    const char *call;     /* the MPI function called here */
+    const char *call;     /* the MPI function called here, or a construct such as "omp for" */
     const char *function; /* the user's function, demangled */
     const char *file;
     const char *module; /* path of the executable or library */
@@ -21,6 +21,15 @@ enum psc_extent {
     PSC_EXTENT_SITE,     /* one call site */
     PSC_EXTENT_FUNCTION, /* several sites of one function; the line is that of the heaviest */
     PSC_EXTENT_RUN,      /* sites of several functions; the place is empty but for a shared call */
+};
+
+/* What a late rank or thread did at a place. */
+enum psc_activity {
+    PSC_ACTIVITY_UNKNOWN,
+    PSC_ACTIVITY_COMPUTING,
+    PSC_ACTIVITY_OFF_CPU, /* asleep, preempted or in the kernel, as for I/O */
+    PSC_ACTIVITY_IN_MPI,  /* and not waiting there for another rank */
+    PSC_ACTIVITY_IN_OPENMP,
 };
 
 /* The one copy of a text, made valid UTF-8. NULL for NULL and for an empty text. */

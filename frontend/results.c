@@ -81,20 +81,21 @@ static void add_causes(struct psc_finding *finding, const struct psc_merged_find
     for (int bucket = 0; bucket < PSC_CAUSE_BUCKETS; bucket++) {
         if (!merged->causes[bucket].ranks)
             continue;
-        struct psc_cause cause = {.share = fmin(1, merged->causes[bucket].ns / ns),
-                                  .ranks = psc_rankset_create()};
-        psc_rankset_add_all(cause.ranks, merged->causes[bucket].ranks);
-        psc_rankset_remove_all(cause.ranks, named);
-        psc_rankset_add_all(named, cause.ranks);
-        if (psc_rankset_count(cause.ranks) > 0) {
-            g_array_append_val(finding->causes, cause);
+        double share = fmin(1, merged->causes[bucket].ns / ns);
+        g_autoptr(psc_rankset) unnamed = psc_rankset_create();
+        psc_rankset_add_all(unnamed, merged->causes[bucket].ranks);
+        psc_rankset_remove_all(unnamed, named);
+        psc_rankset_add_all(named, unnamed);
+        if (psc_rankset_count(unnamed) > 0) {
+            struct psc_cause *cause = psc_finding_add_cause(finding);
+            cause->share = share;
+            psc_rankset_add_all(cause->ranks, unnamed);
             continue;
         }
-        psc_rankset_destroy(cause.ranks);
         for (guint i = 0; i < finding->causes->len; i++) {
             struct psc_cause *earlier = &g_array_index(finding->causes, struct psc_cause, i);
             if (psc_rankset_overlaps(earlier->ranks, merged->causes[bucket].ranks)) {
-                earlier->share = fmin(1, earlier->share + cause.share);
+                earlier->share = fmin(1, earlier->share + share);
                 break;
             }
         }

@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+static const struct psc_efficiency unknown_efficiency = {NAN, NAN, NAN, NAN, NAN,
+                                                         NAN, NAN, NAN, NAN};
+
 static GArray *create_array(guint element_size, GDestroyNotify clear)
 {
     GArray *array = g_array_new(FALSE, TRUE, element_size);
@@ -15,9 +18,13 @@ static void clear_cluster(gpointer cluster)
     psc_rankset_destroy(((struct psc_cluster *)cluster)->ranks);
 }
 
-static void clear_cause(gpointer cause)
+static void clear_cause(gpointer entry)
 {
-    psc_rankset_destroy(((struct psc_cause *)cause)->ranks);
+    struct psc_cause *cause = entry;
+
+    psc_rankset_destroy(cause->ranks);
+    psc_rankset_destroy(cause->threads);
+    g_clear_pointer(&cause->stack, g_array_unref);
 }
 
 static void destroy_finding(gpointer entry)
@@ -25,6 +32,7 @@ static void destroy_finding(gpointer entry)
     struct psc_finding *finding = entry;
 
     psc_rankset_destroy(finding->ranks);
+    psc_rankset_destroy(finding->threads);
     g_array_unref(finding->clusters);
     g_array_unref(finding->causes);
     g_array_unref(finding->evidence);
@@ -62,6 +70,7 @@ struct psc_report *psc_report_create(void)
         .threads = -1,
         .hosts = -1,
         .jobs = -1,
+        .iterations = -1,
         .leaf_agents = -1,
         .high_level_agents = -1,
         .tree_levels = -1,
@@ -70,6 +79,8 @@ struct psc_report *psc_report_create(void)
         .lost_ranks = psc_rankset_create(),
         .notes = g_ptr_array_new(),
     };
+    report->efficiency = unknown_efficiency;
+    report->phases = g_ptr_array_new_with_free_func(g_free);
     report->findings = g_ptr_array_new_with_free_func(destroy_finding);
     report->mpi_calls = g_ptr_array_new_with_free_func(destroy_call);
     report->search = g_ptr_array_new_with_free_func(destroy_experiment);
@@ -82,6 +93,7 @@ void psc_report_destroy(struct psc_report *report)
         return;
     psc_rankset_destroy(report->run.lost_ranks);
     g_ptr_array_unref(report->run.notes);
+    g_ptr_array_unref(report->phases);
     g_ptr_array_unref(report->findings);
     g_ptr_array_unref(report->mpi_calls);
     g_ptr_array_unref(report->search);
@@ -97,7 +109,12 @@ struct psc_finding *psc_report_add_finding(struct psc_report *report)
         .confidence = NAN,
         .seconds = NAN,
         .gain_seconds = NAN,
+        .balanced_gain_seconds = NAN,
+        .from_seconds = NAN,
+        .until_seconds = NAN,
+        .growth = NAN,
         .ranks = psc_rankset_create(),
+        .threads = psc_rankset_create(),
         .clusters = create_array(sizeof(struct psc_cluster), clear_cluster),
         .causes = create_array(sizeof(struct psc_cause), clear_cause),
         .evidence = create_array(sizeof(struct psc_figure), NULL),
@@ -138,6 +155,29 @@ struct psc_experiment *psc_report_add_experiment(struct psc_report *report)
     };
     g_ptr_array_add(report->search, experiment);
     return experiment;
+}
+
+struct psc_phase *psc_report_add_phase(struct psc_report *report)
+{
+    struct psc_phase *phase = g_new(struct psc_phase, 1);
+
+    *phase = (struct psc_phase){.iterations = -1, .seconds = NAN, .efficiency = unknown_efficiency};
+    g_ptr_array_add(report->phases, phase);
+    return phase;
+}
+
+struct psc_cause *psc_finding_add_cause(struct psc_finding *finding)
+{
+    struct psc_cause cause = {
+        .share = NAN,
+        .ranks = psc_rankset_create(),
+        .threads = psc_rankset_create(),
+        .seconds = NAN,
+        .stack = create_array(sizeof(struct psc_place), NULL),
+    };
+
+    g_array_append_val(finding->causes, cause);
+    return &g_array_index(finding->causes, struct psc_cause, finding->causes->len - 1);
 }
 
 bool psc_finding_is_hang(const struct psc_finding *finding)
