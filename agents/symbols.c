@@ -1,5 +1,6 @@
 #include "agents/symbols.h"
 
+#include "agents/symbols/atomics.h"
 #include "agents/symbols/debuginfo.h"
 #include "agents/symbols/files.h"
 #include "agents/symbols/fortran.h"
@@ -14,7 +15,10 @@ enum {
 static const char DEBUG_ROOT[] = "/usr/lib/debug";
 
 struct module {
-    struct psc_elf_file *file;       /* NULL if unreadable, and then so is the rest */
+    struct psc_elf_file *file; /* NULL if unreadable, and then so is the rest */
+    struct psc_code *code;
+    struct psc_atomics *atomics;
+    /* The rest is NULL until a place is asked for. */
     struct psc_elf_file *debug_file; /* may be NULL */
     struct psc_debuginfo *info;      /* may be NULL */
     struct psc_symtab *symtab;
@@ -38,6 +42,13 @@ static struct module *open_module(const char *path)
     module->file = psc_elf_file_open(path);
     if (!module->file)
         return module;
+    module->code = psc_code_create(module->file->elf);
+    module->atomics = psc_atomics_create(module->code);
+    return module;
+}
+
+static void open_debug_information(struct module *module, const char *path)
+{
     module->info = psc_debuginfo_open(module->file->elf);
     if (!module->info)
         module->debug_file = psc_elf_file_open_debug(module->file, path, DEBUG_ROOT);
@@ -46,7 +57,6 @@ static struct module *open_module(const char *path)
         module->info = psc_debuginfo_open(debug);
     module->symtab = psc_symtab_create(module->file->elf, debug);
     module->sources = psc_fortran_sources_create(module->file->modified);
-    return module;
 }
 
 static void close_module(void *data)
@@ -57,11 +67,13 @@ static void close_module(void *data)
     g_clear_pointer(&module->symtab, psc_symtab_destroy);
     psc_debuginfo_close(module->info);
     psc_elf_file_close(module->debug_file);
+    g_clear_pointer(&module->atomics, psc_atomics_destroy);
+    g_clear_pointer(&module->code, psc_code_destroy);
     psc_elf_file_close(module->file);
     g_free(module);
 }
 
-static struct module *module_at(struct psc_symbols *symbols, const char *path)
+static struct module *bare_module_at(struct psc_symbols *symbols, const char *path)
 {
     struct module *module = g_hash_table_lookup(symbols->modules, path);
 
@@ -69,6 +81,15 @@ static struct module *module_at(struct psc_symbols *symbols, const char *path)
         module = open_module(path);
         g_hash_table_insert(symbols->modules, g_strdup(path), module);
     }
+    return module;
+}
+
+static struct module *module_at(struct psc_symbols *symbols, const char *path)
+{
+    struct module *module = bare_module_at(symbols, path);
+
+    if (module->file && !module->symtab)
+        open_debug_information(module, path);
     return module;
 }
 
@@ -201,4 +222,42 @@ size_t psc_symbols_frames(struct psc_symbols *symbols, const char *module, uint6
     for (size_t i = 1; i < count; i++)
         frames[i].module = innermost.module;
     return count;
+}
+
+struct psc_place psc_symbols_locate_entry(struct psc_symbols *symbols, const char *module,
+                                          uint64_t address)
+{
+    struct psc_place place = psc_symbols_locate(symbols, module, address + 1, NULL);
+
+    place.offset = place.line ? 0 : address;
+    return place;
+}
+
+struct psc_place psc_symbols_locate_construct(struct psc_symbols *symbols, const char *module,
+                                              uint64_t address, const char *construct)
+{
+    struct psc_place place = psc_symbols_locate(symbols, module, address, NULL);
+
+    place.call = psc_intern(construct);
+    return place;
+}
+
+uint64_t psc_symbols_function_start(struct psc_symbols *symbols, const char *module,
+                                    uint64_t address)
+{
+    const struct psc_code *code = module ? bare_module_at(symbols, module)->code : NULL;
+
+    return code ? psc_code_function_start(code, address) : 0;
+}
+
+bool psc_symbols_is_atomic(struct psc_symbols *symbols, const char *module, uint64_t address)
+{
+    struct psc_atomics *atomics = module ? bare_module_at(symbols, module)->atomics : NULL;
+
+    return atomics && psc_atomics_are_blamed(atomics, address);
+}
+
+bool psc_symbols_can_decode(void)
+{
+    return psc_atomics_can_decode();
 }

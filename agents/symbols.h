@@ -4,6 +4,8 @@
 
 #include "common/place.h"
 
+#include <stdbool.h>
+
 /* Opens each module once, when first asked, and remembers its answers. Never uses a network. */
 struct psc_symbols;
 
@@ -21,5 +23,29 @@ struct psc_place psc_symbols_locate(struct psc_symbols *symbols, const char *mod
  * Stores at least one frame, and returns how many. */
 size_t psc_symbols_frames(struct psc_symbols *symbols, const char *module, uint64_t address,
                           struct psc_place *frames, size_t capacity);
+
+/* For the entry of a function that the compiler outlined for OpenMP: the user's function around it,
+ * and the line of the directive. The call is "omp parallel", "omp for" (a combined parallel loop),
+ * "omp task", or NULL where the source does not tell. */
+struct psc_place psc_symbols_locate_entry(struct psc_symbols *symbols, const char *module,
+                                          uint64_t address);
+
+/* The directive behind the call into the OpenMP runtime that returns to `address`. `construct`,
+ * such as "omp single", becomes the call; but an "omp barrier" that ends a loop becomes "omp for".
+ */
+struct psc_place psc_symbols_locate_construct(struct psc_symbols *symbols, const char *module,
+                                              uint64_t address, const char *construct);
+
+/* The rest reads no debug information, and takes the address of an instruction, as sampled. */
+
+/* Where the function starts that holds the address; 0 if no unwind table says. */
+uint64_t psc_symbols_function_start(struct psc_symbols *symbols, const char *module,
+                                    uint64_t address);
+
+/* Whether a sample at the address is to be blamed on an atomic instruction. */
+bool psc_symbols_is_atomic(struct psc_symbols *symbols, const char *module, uint64_t address);
+
+/* Without Zydis or x86-64, nothing is found to be atomic. */
+bool psc_symbols_can_decode(void);
 
 #endif

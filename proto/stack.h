@@ -11,9 +11,10 @@ enum {
 
 struct psc_stack_sample {
     uint64_t pc;
-    uint64_t registers[PSC_STACK_REGISTERS]; /* by DWARF number; only callee-saved ones and sp */
-    uint64_t address;                        /* of bytes[0] in the process */
-    uint64_t size;                           /* of the bytes that are filled */
+    uint64_t
+        registers[PSC_STACK_REGISTERS]; /* by DWARF number; at least callee-saved ones and sp */
+    uint64_t address;                   /* of bytes[0] in the process */
+    uint64_t size;                      /* of the bytes that are filled */
     unsigned char bytes[PSC_STACK_BYTES];
 };
 
