@@ -15,3 +15,5 @@ EXTRA_DIST += examples/README.md examples/example.h examples/example.inc \
 	examples/wait_at_barrier.c examples/wait_at_barrier.f90 \
 	examples/wait_at_nxn.c examples/wait_at_nxn.f90 \
 	examples/wait_at_scan.c examples/wait_at_scan.f90
+
+EXTRA_DIST += examples/clock.h $(wildcard $(addprefix $(srcdir)/examples/openmp/*.,c f90 h inc))

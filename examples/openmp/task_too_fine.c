@@ -1,0 +1,28 @@
+/* OmpTaskTooFine: each particle is a task, which costs more to manage than to run.
+ * Fixed: a task moves thousands of particles. */
+#include "example.h"
+
+enum {
+    PARTICLES = 900000
+};
+
+static const double particle_seconds = 2.5e-7;
+
+static void move(void)
+{
+    int grain = fixed ? 2000 : 1;
+
+#pragma omp parallel
+#pragma omp single
+    for (int first = 0; first < PARTICLES; first += grain) {
+#pragma omp task /* culprit */
+        work(grain * particle_seconds);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    start(argc, argv);
+    move();
+    finish();
+}
