@@ -4,6 +4,7 @@ report_libreport_a_SOURCES = \
 	report/classes.c report/classes.h \
 	report/csv.c report/csv.h \
 	report/fields.c report/fields.h \
+	report/gathered.c report/gathered.h \
 	report/json.c report/json.h \
 	report/kmeans.c report/kmeans.h \
 	report/output.c report/output.h \
@@ -14,8 +15,12 @@ report_libreport_a_SOURCES = \
 	report/scalar.c report/scalar.h \
 	report/sort.c \
 	report/text.c report/text.h \
+	report/text_cause.c report/text_cause.h \
 	report/text_classes.c report/text_classes.h \
+	report/text_efficiency.c report/text_efficiency.h \
 	report/text_finding.c report/text_finding.h \
+	report/text_gain.c report/text_gain.h \
+	report/text_view.c report/text_view.h \
 	report/xml.h report/xml_read.c report/xml_write.c \
 	report/xml_format.c report/xml_format.h \
 	report/xml_tree.c report/xml_tree.h

@@ -1,5 +1,7 @@
 #include "report/axes.h"
 
+#include "report/gathered.h"
+
 #include <math.h>
 
 static void destroy_axis(gpointer axis)
@@ -61,10 +63,11 @@ GPtrArray *psc_axes_create(const struct psc_report *report, int job)
 {
     GPtrArray *axes = g_ptr_array_new_with_free_func(destroy_axis);
     g_autoptr(GHashTable) by_subject = g_hash_table_new(hash_subject, same_subject);
+    g_autoptr(GHashTable) gathered = psc_report_gathered_waits(report);
 
     for (guint i = 0; i < report->findings->len; i++) {
         struct psc_finding *finding = report->findings->pdata[i];
-        if (finding->job != job)
+        if (finding->job != job || g_hash_table_contains(gathered, finding))
             continue;
         struct psc_axis *axis = g_hash_table_lookup(by_subject, finding);
         if (!axis) {

@@ -18,7 +18,8 @@ struct psc_axis {
     int covered;                       /* ranks on any level */
 };
 
-/* Of struct psc_axis, in the order of the findings. */
+/* Of struct psc_axis, in the order of the findings. A LoadImbalance stands for the waits that it
+ * gathers. */
 GPtrArray *psc_axes_create(const struct psc_report *report, int job);
 
 #endif

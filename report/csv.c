@@ -46,23 +46,20 @@ static void add_late_ranks(GString *row, const struct psc_finding *finding)
     add_ranks(row, late);
 }
 
-static void add_cell(GString *row, const struct psc_field *field, const struct psc_finding *finding)
+static void add_cell(GString *row, const struct psc_field *field, const void *record)
 {
     if (field->type == PSC_FIELD_TEXT)
-        add_text(row, PSC_FIELD(const char *, field, finding));
+        add_text(row, PSC_FIELD(const char *, field, record));
     else if (field->type == PSC_FIELD_RANKS)
-        add_ranks(row, PSC_FIELD(struct psc_rankset *, field, finding));
+        add_ranks(row, PSC_FIELD(struct psc_rankset *, field, record));
     else
-        g_string_append(row, psc_scalar_format(field, finding).text);
+        g_string_append(row, psc_scalar_format(field, record).text);
 }
 
-/* The header for no finding. Lists are left to JSON, but for the late ranks. */
-static void print_row(const struct psc_finding *finding, FILE *stream)
+static void add_own_cells(GString *row, const struct psc_finding *finding, bool appended)
 {
-    g_autoptr(GString) row = g_string_new(NULL);
-
     for (const struct psc_field *field = psc_finding_fields; field->name; field++) {
-        if (field->items)
+        if (field->items || field->is_appended != appended)
             continue;
         if (finding)
             add_cell(row, field, finding);
@@ -70,10 +67,34 @@ static void print_row(const struct psc_finding *finding, FILE *stream)
             g_string_append(row, field->name);
         g_string_append_c(row, ',');
     }
+}
+
+static void add_cause_cells(GString *row, const struct psc_finding *finding)
+{
+    static const char *const names[] = {"activity", "function", "file", "line", "seconds"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_string_append(row, i ? "," : "");
+        if (!finding)
+            g_string_append_printf(row, "cause_%s", names[i]);
+        else if (finding->causes->len)
+            add_cell(row, psc_field_find(psc_cause_fields, names[i]), finding->causes->data);
+    }
+}
+
+/* The header for no finding. Lists are left to JSON, but for the late ranks and the first cause. */
+static void print_row(const struct psc_finding *finding, FILE *stream)
+{
+    g_autoptr(GString) row = g_string_new(NULL);
+
+    add_own_cells(row, finding, false);
     if (finding)
         add_late_ranks(row, finding);
     else
         g_string_append(row, "late_ranks");
+    g_string_append_c(row, ',');
+    add_own_cells(row, finding, true);
+    add_cause_cells(row, finding);
     (void)fprintf(stream, "%s\r\n", row->str);
 }
 

@@ -30,6 +30,7 @@ const struct psc_field psc_run_fields[] = {
     {FIELD(hosts, INT)},
     {FIELD(jobs, INT)},
     {FIELD(wall_seconds, REAL)},
+    {FIELD(iterations, COUNT)},
     {FIELD(mpi_percent, REAL)},
     {FIELD(threshold, REAL)},
     {FIELD(leaf_agents, INT)},
@@ -40,8 +41,43 @@ const struct psc_field psc_run_fields[] = {
     {FIELD(directory, TEXT), .in_periscope = true},
     {FIELD(command, TEXT)},
     {FIELD(strategy, TEXT)},
+    {FIELD(phase, TEXT)},
     {FIELD(lost_ranks, RANKS)},
     {FIELD(notes, TEXTS), .item = "note"},
+    {0},
+};
+#undef RECORD
+
+#define RECORD psc_efficiency
+const struct psc_field psc_efficiency_fields[] = {
+    {FIELD(parallel, REAL)},          {FIELD(load_balance, REAL)},
+    {FIELD(communication, REAL)},     {FIELD(mpi_parallel, REAL)},
+    {FIELD(mpi_load_balance, REAL)},  {FIELD(mpi_communication, REAL)},
+    {FIELD(omp_parallel, REAL)},      {FIELD(omp_load_balance, REAL)},
+    {FIELD(omp_communication, REAL)}, {0},
+};
+#undef RECORD
+
+#define RECORD psc_phase
+const struct psc_field psc_phase_fields[] = {
+    {FIELD(name, TEXT)},
+    {FIELD(kind, TEXT)},
+    {FIELD(job, INT)},
+    {FIELD(iterations, COUNT)},
+    {FIELD(seconds, REAL)},
+    {FIELD(efficiency, STRUCT), .items = psc_efficiency_fields},
+    {0},
+};
+#undef RECORD
+
+/* For a place that stands alone, as in a stack. */
+struct bare_place {
+    struct psc_place place;
+};
+
+#define RECORD bare_place
+static const struct psc_field place_fields[] = {
+    PLACE(false),
     {0},
 };
 #undef RECORD
@@ -54,9 +90,15 @@ static const struct psc_field cluster_fields[] = {
 #undef RECORD
 
 #define RECORD psc_cause
-static const struct psc_field cause_fields[] = {
+const struct psc_field psc_cause_fields[] = {
     {FIELD(share, REAL)},
+    {FIELD(seconds, REAL)},
     {FIELD(ranks, RANKS)},
+    {FIELD(threads, RANKS)},
+    {FIELD(activity, ACTIVITY)},
+    PLACE(false),
+    {FIELD(after, STRUCT), .items = place_fields, .empty_is_unknown = true},
+    {FIELD(stack, LIST), .item = "caller", .items = place_fields, .empty_is_unknown = true},
     {0},
 };
 #undef RECORD
@@ -77,17 +119,10 @@ static const struct psc_field part_fields[] = {
 };
 #undef RECORD
 
-/* A stack holds bare places. */
-struct caller {
-    struct psc_place place;
-};
-
-#define RECORD caller
-static const struct psc_field caller_fields[] = {
-    PLACE(false),
-    {0},
-};
-#undef RECORD
+static void *add_cause(void *finding)
+{
+    return psc_finding_add_cause(finding);
+}
 
 #define RECORD psc_finding
 const struct psc_field psc_finding_fields[] = {
@@ -99,16 +134,22 @@ const struct psc_field psc_finding_fields[] = {
     {NAMED("basis", inferred, BASIS)},
     {FIELD(seconds, REAL)},
     {FIELD(gain_seconds, REAL)},
+    {FIELD(balanced_gain_seconds, REAL), .is_appended = true},
+    {FIELD(phase, TEXT), .is_appended = true},
+    {FIELD(from_seconds, REAL), .is_appended = true},
+    {FIELD(until_seconds, REAL), .is_appended = true},
+    {FIELD(growth, REAL), .is_appended = true},
     {FIELD(job, INT)},
     {FIELD(refined, FLAG)},
     {FIELD(extent, EXTENT)},
     PLACE(true),
     {FIELD(ranks, RANKS), .in_periscope = true},
+    {FIELD(threads, RANKS), .is_appended = true},
     {FIELD(clusters, LIST), .item = "cluster", .items = cluster_fields},
-    {FIELD(causes, LIST), .item = "cause", .items = cause_fields},
+    {FIELD(causes, LIST), .item = "cause", .items = psc_cause_fields, .add_item = add_cause},
     {FIELD(evidence, FIGURES), .item = "figure", .items = figure_fields},
     {FIELD(parts, LIST), .item = "part", .items = part_fields},
-    {FIELD(stack, LIST), .item = "caller", .items = caller_fields, .empty_is_unknown = true},
+    {FIELD(stack, LIST), .item = "caller", .items = place_fields, .empty_is_unknown = true},
     {FIELD(stack_share, REAL)},
     {FIELD(advice, TEXT)},
     {0},

@@ -128,12 +128,26 @@ static void put_list(struct json *json, const struct psc_field *field, GArray *l
     end(json, "]");
 }
 
+static void put_struct(struct json *json, const struct psc_field *field, const void *inner)
+{
+    if (field->empty_is_unknown && psc_record_is_empty(field->items, inner))
+        put(json, "null");
+    else
+        put_record(json, field->items, inner);
+}
+
+static void put_word(struct json *json, struct psc_scalar word)
+{
+    put_string(json, *word.text ? word.text : NULL);
+}
+
 static void put_value(struct json *json, const struct psc_field *field, const void *record)
 {
     switch (field->type) {
     case PSC_FIELD_BASIS:
     case PSC_FIELD_EXTENT:
-        put_string(json, psc_scalar_format(field, record).text);
+    case PSC_FIELD_ACTIVITY:
+        put_word(json, psc_scalar_format(field, record));
         break;
     case PSC_FIELD_TEXT:
         put_string(json, PSC_FIELD(const char *, field, record));
@@ -143,6 +157,9 @@ static void put_value(struct json *json, const struct psc_field *field, const vo
         break;
     case PSC_FIELD_TEXTS:
         put_texts(json, PSC_FIELD(GPtrArray *, field, record));
+        break;
+    case PSC_FIELD_STRUCT:
+        put_struct(json, field, &PSC_FIELD(char, field, record));
         break;
     case PSC_FIELD_LIST:
         put_list(json, field, PSC_FIELD(GArray *, field, record));
@@ -186,6 +203,9 @@ void psc_report_print_json(const struct psc_report *report, FILE *stream)
     next(&json, "run");
     put_record(&json, psc_run_fields, &report->run);
     put_section(&json, "findings", psc_finding_fields, report->findings);
+    next(&json, "efficiency");
+    put_record(&json, psc_efficiency_fields, &report->efficiency);
+    put_section(&json, "phases", psc_phase_fields, report->phases);
     put_section(&json, "classes", psc_class_fields, classes);
     put_section(&json, "mpi_calls", psc_call_fields, report->mpi_calls);
     put_section(&json, "search", psc_experiment_fields, report->search);

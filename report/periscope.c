@@ -6,6 +6,46 @@
 #include <math.h>
 #include <string.h>
 
+/* Of rows that share a call the first is written, and of those that share a region it is read. */
+static const struct construct {
+    const char *call;
+    const char *region, *region_type; /* as Periscope 1.5 and 2.x have it */
+} constructs[] = {
+    {"omp parallel", "PARALLEL_REGION", "10"},  {"omp for", "DO_REGION", "12"},
+    {"omp for", "WORKSHARE_DO", "30"},          {"omp barrier", "BARRIER_REGION", "9"},
+    {"omp sections", "SECTIONS_REGION", "13"},  {"omp single", "SINGLE_REGION", "16"},
+    {"omp master", "MASTER_REGION_BODY", "25"}, {"omp ordered", "ORDERED_REGION", "23"},
+    {"omp critical", "CRITICAL_REGION", "18"},  {"omp lock", "CRITICAL_REGION", "18"},
+    {"omp atomic", "ATOMIC_REGION", "22"},      {"omp task", "TASK_REGION", "32"},
+};
+
+const char *psc_periscope_region(const struct psc_finding *finding)
+{
+    if (finding->extent != PSC_EXTENT_SITE)
+        return finding->extent == PSC_EXTENT_RUN ? "MAIN_REGION" : "SUB_REGION";
+    for (size_t i = 0; i < G_N_ELEMENTS(constructs); i++)
+        if (g_strcmp0(finding->place.call, constructs[i].call) == 0)
+            return constructs[i].region;
+    return psc_finding_is_openmp(finding) || psc_finding_is_imbalance(finding) ? "SUB_REGION"
+                                                                               : "MPI_CALL";
+}
+
+static bool has_attribute(const struct psc_node *element, const char *name, const char *value)
+{
+    const struct psc_node *attribute = psc_node_find(element->attributes, PSC_SPACE_PLAIN, name);
+
+    return attribute && strcmp(attribute->text, value) == 0;
+}
+
+static const char *construct_of(const struct psc_node *context)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(constructs); i++)
+        if (has_attribute(context, "Region", constructs[i].region) ||
+            has_attribute(context, "RegionType", constructs[i].region_type))
+            return psc_intern(constructs[i].call);
+    return NULL;
+}
+
 /* "... time in MPI_ALLREDUCE" and "... late process in allreduce" both give "MPI_Allreduce". */
 static const char *call_named_in(const char *name)
 {
@@ -73,8 +113,22 @@ static void adopt_name(struct psc_finding *finding)
     if (!property)
         return;
     finding->key = property->key;
-    finding->place.call = call_named_in(name);
+    if (!psc_finding_is_openmp(finding))
+        finding->place.call = call_named_in(name);
     finding->advice = psc_property_label(property, finding->place.call).advice;
+}
+
+/* Every execObj has a thread, so thread 0 alone says nothing about an MPI property. */
+static void adopt_threads(struct psc_report *report, struct psc_finding *finding)
+{
+    if (psc_rankset_last(finding->threads) != 0)
+        return;
+    if (psc_finding_is_openmp(finding)) {
+        psc_report_note(report, "Periscope can name thread 0 for all threads of a rank.");
+        return;
+    }
+    psc_rankset_destroy(finding->threads);
+    finding->threads = psc_rankset_create();
 }
 
 bool psc_periscope_adopt(struct psc_report *report, struct psc_finding *finding,
@@ -85,11 +139,13 @@ bool psc_periscope_adopt(struct psc_report *report, struct psc_finding *finding,
     const struct psc_node *info = psc_node_find(property->children, PSC_SPACE_PLAIN, "addInfo");
     bool is_version_2 = psc_node_find(context->attributes, PSC_SPACE_PLAIN, "RegionType");
 
+    finding->place.call = construct_of(context);
     adopt_name(finding);
     psc_report_note(report, is_version_2 ? "Periscope 2 wrote this report. It does not name the "
                                            "unit of its times, so they are not given as seconds."
                                          : "Periscope wrote this report. The line of an MPI call "
                                            "can be the first line of the function around it.");
+    adopt_threads(report, finding);
     for (*culprit = info ? info->children : NULL; *culprit; *culprit = (*culprit)->next)
         if (!adopt_figure(finding, *culprit, !is_version_2, error))
             return false;

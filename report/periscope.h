@@ -5,8 +5,11 @@
 #include "report/report.h"
 #include "report/xml_tree.h"
 
-/* Gives a finding that has its name the key, call, advice, evidence and seconds that its element
- * implies. On failure *culprit is the node that the error is about. */
+/* The kind of region that stands for the finding's place, such as "DO_REGION". */
+const char *psc_periscope_region(const struct psc_finding *finding);
+
+/* Gives a finding that has its name and threads the key, call, advice, evidence and seconds that
+ * its element implies. On failure *culprit is the node that the error is about. */
 bool psc_periscope_adopt(struct psc_report *report, struct psc_finding *finding,
                          const struct psc_node *property, const struct psc_node **culprit,
                          GError **error);

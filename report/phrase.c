@@ -81,20 +81,37 @@ static struct psc_phrase say_range(struct psc_range range)
     return say("%d,%d,...,%d", range.first, range.first + range.stride, range.last);
 }
 
-struct psc_phrase psc_phrase_ranks(const struct psc_rankset *ranks)
+static struct psc_phrase say_members(const struct psc_rankset *ranks, const char *noun)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     int count = psc_rankset_count(ranks);
 
     if (!count)
-        return say("unknown ranks");
+        return say("unknown %ss", noun);
     for (struct psc_range range = {.last = -1}; psc_rankset_next_range(ranks, &range);) {
         struct psc_phrase next = say_range(range);
         if (list->len && list->len + strlen(next.text) >= LONGEST_RANK_LIST)
-            return say("ranks %s,... (%s in all)", list->str, psc_phrase_number(count).text);
+            return say("%ss %s,... (%s in all)", noun, list->str, psc_phrase_number(count).text);
         g_string_append_printf(list, "%s%s", list->len ? "," : "", next.text);
     }
-    return say("%s %s", count == 1 ? "rank" : "ranks", list->str);
+    return say("%s%s %s", noun, count == 1 ? "" : "s", list->str);
+}
+
+struct psc_phrase psc_phrase_ranks(const struct psc_rankset *ranks)
+{
+    return say_members(ranks, "rank");
+}
+
+struct psc_phrase psc_phrase_who(const struct psc_run *run, const struct psc_rankset *ranks,
+                                 const struct psc_rankset *threads)
+{
+    bool has_threads = psc_rankset_count(threads) > 0;
+
+    if (psc_run_is_without_mpi(run))
+        return has_threads ? say_members(threads, "thread") : say("the program");
+    if (!has_threads)
+        return psc_phrase_ranks(ranks);
+    return say("%s of %s", say_members(threads, "thread").text, psc_phrase_ranks(ranks).text);
 }
 
 char *psc_phrase_place(const struct psc_place *place, int longest_name)
@@ -107,4 +124,19 @@ char *psc_phrase_place(const struct psc_place *place, int longest_name)
 
     shown.function = shortened;
     return psc_place_describe(&shown);
+}
+
+char *psc_phrase_site(const struct psc_place *place, int longest_name)
+{
+    if (!psc_place_is_known(place))
+        return g_strdup(place->call ? place->call : "an unknown place");
+    g_autofree char *position = psc_phrase_place(place, longest_name);
+
+    return place->call ? g_strconcat(place->call, " in ", position, NULL)
+                       : g_steal_pointer(&position);
+}
+
+bool psc_place_is_known(const struct psc_place *place)
+{
+    return place->function || place->file || place->module;
 }

@@ -24,7 +24,7 @@ static void clear_cause(gpointer entry)
 
     psc_rankset_destroy(cause->ranks);
     psc_rankset_destroy(cause->threads);
-    g_clear_pointer(&cause->stack, g_array_unref);
+    g_array_unref(cause->stack);
 }
 
 static void destroy_finding(gpointer entry)
@@ -183,6 +183,38 @@ struct psc_cause *psc_finding_add_cause(struct psc_finding *finding)
 bool psc_finding_is_hang(const struct psc_finding *finding)
 {
     return g_strcmp0(finding->key, "Hang") == 0;
+}
+
+bool psc_finding_is_launch_check(const struct psc_finding *finding)
+{
+    return g_strcmp0(finding->key, "Oversubscribed") == 0 ||
+           g_strcmp0(finding->key, "SharedCore") == 0;
+}
+
+bool psc_finding_is_imbalance(const struct psc_finding *finding)
+{
+    return g_strcmp0(finding->key, "LoadImbalance") == 0;
+}
+
+bool psc_finding_is_mpi_time(const struct psc_finding *finding)
+{
+    return g_strcmp0(finding->key, "MpiTime") == 0;
+}
+
+bool psc_finding_is_serial_code(const struct psc_finding *finding)
+{
+    return g_strcmp0(finding->key, "OmpSerialCode") == 0;
+}
+
+bool psc_finding_is_openmp(const struct psc_finding *finding)
+{
+    return (finding->key && g_str_has_prefix(finding->key, "Omp")) ||
+           (finding->place.call && g_str_has_prefix(finding->place.call, "omp "));
+}
+
+bool psc_run_is_without_mpi(const struct psc_run *run)
+{
+    return run->ranks == 1 && run->threads > 1 && isnan(run->mpi_percent);
 }
 
 bool psc_report_is_measured(const struct psc_report *report)

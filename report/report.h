@@ -164,6 +164,18 @@ struct psc_cause *psc_finding_add_cause(struct psc_finding *finding);
 /* Its seconds are then how long the ranks have been stuck, and its causes whom they wait for. */
 bool psc_finding_is_hang(const struct psc_finding *finding);
 
+/* Oversubscribed or SharedCore: it is about how the run was started, and has no place. */
+bool psc_finding_is_launch_check(const struct psc_finding *finding);
+/* LoadImbalance: its place is the causing code, its ranks wait, and its parts are where they do. */
+bool psc_finding_is_imbalance(const struct psc_finding *finding);
+/* OmpSerialCode: if its place has a call, that is the region which follows the code. */
+bool psc_finding_is_serial_code(const struct psc_finding *finding);
+bool psc_finding_is_mpi_time(const struct psc_finding *finding);
+bool psc_finding_is_openmp(const struct psc_finding *finding);
+
+/* Such a program is measured as a job of one rank, which the text does not name. */
+bool psc_run_is_without_mpi(const struct psc_run *run);
+
 /* False if no rank delivered data, so that having no findings says nothing about the program. */
 bool psc_report_is_measured(const struct psc_report *report);
 

@@ -11,6 +11,7 @@
 static const char *const flag_words[] = {"false", "true", NULL};
 static const char *const basis_words[] = {"measured", "inferred", NULL};
 static const char *const extent_words[] = {"site", "function", "run", NULL};
+static const char *const activity_words[] = {"", "computing", "off_cpu", "mpi", "openmp", NULL};
 
 struct psc_scalar psc_real_format(double value)
 {
@@ -61,6 +62,8 @@ struct psc_scalar psc_scalar_format(const struct psc_field *field, const void *r
         return format_word(basis_words[PSC_FIELD(bool, field, record)]);
     case PSC_FIELD_EXTENT:
         return format_word(extent_words[PSC_FIELD(enum psc_extent, field, record)]);
+    case PSC_FIELD_ACTIVITY:
+        return format_word(activity_words[PSC_FIELD(enum psc_activity, field, record)]);
     case PSC_FIELD_INT:
         return format_count(PSC_FIELD(int, field, record));
     case PSC_FIELD_COUNT:
@@ -72,6 +75,15 @@ struct psc_scalar psc_scalar_format(const struct psc_field *field, const void *r
     default:
         return psc_real_format(PSC_FIELD(double, field, record));
     }
+}
+
+bool psc_record_is_empty(const struct psc_field *fields, const void *record)
+{
+    for (const struct psc_field *field = fields; field->name; field++)
+        if (field->type == PSC_FIELD_TEXT ? PSC_FIELD(const char *, field, record) != NULL
+                                          : *psc_scalar_format(field, record).text)
+            return false;
+    return true;
 }
 
 bool psc_real_parse(const char *text, double *value, GError **error)
@@ -122,6 +134,10 @@ bool psc_scalar_parse(const struct psc_field *field, void *record, const char *t
     case PSC_FIELD_EXTENT:
         parsed = parse_word(text, extent_words, &value, error);
         PSC_FIELD(enum psc_extent, field, record) = (enum psc_extent)value;
+        return parsed;
+    case PSC_FIELD_ACTIVITY: /* the unknown one has no word */
+        parsed = parse_word(text, activity_words + 1, &value, error);
+        PSC_FIELD(enum psc_activity, field, record) = (enum psc_activity)(parsed ? value + 1 : 0);
         return parsed;
     case PSC_FIELD_INT:
         parsed = psc_whole_parse(text, INT_MAX, &value, error);

@@ -12,6 +12,9 @@ struct psc_scalar {
 struct psc_scalar psc_real_format(double value);
 struct psc_scalar psc_scalar_format(const struct psc_field *field, const void *record);
 
+/* Whether all is unknown in a record that has only scalars and texts. */
+bool psc_record_is_empty(const struct psc_field *fields, const void *record);
+
 /* An error names the text and what was expected. "NaN" and "inf" read as unknown. */
 bool psc_real_parse(const char *text, double *value, GError **error);
 bool psc_whole_parse(const char *text, uint64_t limit, uint64_t *value, GError **error);

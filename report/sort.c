@@ -1,6 +1,6 @@
 /* The order of a report's findings and calls. */
 #include "properties/property.h"
-#include "report/report.h"
+#include "report/gathered.h"
 
 #include <math.h>
 
@@ -69,8 +69,8 @@ static bool encloses(const struct psc_finding *outer, const struct psc_finding *
 struct entry {
     struct psc_finding *finding;
     const struct psc_property *property, *parent;
-    double worth; /* seconds, estimated where they are unknown */
-    bool is_hang;
+    double worth;
+    bool is_hang, is_launch_check;
     int first_rank, last_rank;
     guint site;     /* tells most call sites apart quickly; 0 for a wider or unknown place */
     guint position; /* by worth alone */
@@ -90,6 +90,14 @@ static double seconds_per_percent(const GPtrArray *findings)
     return most;
 }
 
+/* The gain, or else the seconds, which are estimated where they are unknown too. */
+static double worth_of(const struct psc_finding *finding, double rate)
+{
+    if (!isnan(finding->gain_seconds))
+        return finding->gain_seconds;
+    return isnan(finding->seconds) ? finding->severity * rate : finding->seconds;
+}
+
 static GArray *list_entries(const GPtrArray *findings)
 {
     GArray *entries = g_array_sized_new(FALSE, FALSE, sizeof(struct entry), findings->len);
@@ -102,8 +110,9 @@ static GArray *list_entries(const GPtrArray *findings)
             .finding = finding,
             .property = property,
             .parent = property ? psc_property_find(property->refines) : NULL,
-            .worth = isnan(finding->seconds) ? finding->severity * rate : finding->seconds,
+            .worth = worth_of(finding, rate),
             .is_hang = psc_finding_is_hang(finding),
+            .is_launch_check = psc_finding_is_launch_check(finding),
             .first_rank = psc_rankset_next(finding->ranks, -1),
             .last_rank = psc_rankset_last(finding->ranks),
             .site = finding->extent == PSC_EXTENT_SITE
@@ -123,6 +132,8 @@ static int by_worth(gconstpointer left, gconstpointer right)
 
     if (!order)
         order = ascending(a->finding->refined, b->finding->refined);
+    if (!order)
+        order = ascending(b->is_launch_check, a->is_launch_check);
     if (!order)
         order = descending(a->worth, b->worth);
     if (!order)
@@ -181,8 +192,55 @@ static void sort_findings(GPtrArray *findings)
         findings->pdata[i] = entries[i].finding;
 }
 
+/* Then the wait is about all that the imbalance gathers. */
+static bool has_gain_of(const struct psc_finding *wait, const struct psc_finding *imbalance)
+{
+    return wait->job == imbalance->job &&
+           fabs(wait->gain_seconds - imbalance->gain_seconds) <= imbalance->gain_seconds / 100 &&
+           psc_rankset_overlaps(wait->ranks, imbalance->ranks);
+}
+
+/* Moves the waits that have this imbalance's gain, or for NULL all, to the end of the order. */
+static void take_waits(GPtrArray *order, GPtrArray *waits, const struct psc_finding *imbalance)
+{
+    guint left = 0;
+
+    for (guint i = 0; i < waits->len; i++) {
+        if (!imbalance || has_gain_of(waits->pdata[i], imbalance))
+            g_ptr_array_add(order, waits->pdata[i]);
+        else
+            waits->pdata[left++] = waits->pdata[i];
+    }
+    g_ptr_array_set_size(waits, (int)left);
+}
+
+/* Gathered waits still refine MpiTime, so they come before it. The rest keep their order. */
+static void advance_gathered_waits(const struct psc_report *report)
+{
+    GPtrArray *findings = report->findings;
+    g_autoptr(GHashTable) gathered = psc_report_gathered_waits(report);
+    g_autoptr(GPtrArray) waits = g_ptr_array_new();
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+
+    for (guint i = 0; i < findings->len; i++)
+        if (g_hash_table_contains(gathered, findings->pdata[i]))
+            g_ptr_array_add(waits, findings->pdata[i]);
+    for (guint i = 0; i < findings->len; i++) {
+        struct psc_finding *finding = findings->pdata[i];
+        if (finding->refined || psc_finding_is_mpi_time(finding))
+            take_waits(order, waits, NULL);
+        if (!g_hash_table_contains(gathered, finding))
+            g_ptr_array_add(order, finding);
+        if (psc_finding_is_imbalance(finding))
+            take_waits(order, waits, finding);
+    }
+    for (guint i = 0; i < order->len; i++)
+        findings->pdata[i] = order->pdata[i];
+}
+
 void psc_report_sort(struct psc_report *report)
 {
     g_ptr_array_sort(report->mpi_calls, compare_calls);
     sort_findings(report->findings);
+    advance_gathered_waits(report);
 }

@@ -1,7 +1,9 @@
 #include "report/text.h"
 
+#include "report/gathered.h"
 #include "report/phrase.h"
 #include "report/text_classes.h"
+#include "report/text_efficiency.h"
 #include "report/text_finding.h"
 
 #include <math.h>
@@ -42,22 +44,39 @@ static void add_partial_warning(struct psc_page *page, const struct psc_run *run
     psc_page_add(page, "", "*** partial report ***");
     if (run->exit_status > 0)
         psc_page_add(page, "", "The run ended with status %d.", run->exit_status);
-    if (psc_rankset_count(run->lost_ranks))
+    if (psc_rankset_count(run->lost_ranks) && !psc_run_is_without_mpi(run))
         psc_page_add(page, "", "Data was lost from %s.", psc_phrase_ranks(run->lost_ranks).text);
     else if (run->exit_status <= 0)
         psc_page_add(page, "", "Part of the run was not measured.");
     psc_page_end(page);
 }
 
-static void add_run(struct psc_page *page, const struct psc_run *run)
+/* Otherwise run.threads only counts the threads that called MPI. */
+static bool has_openmp(const struct psc_report *report)
 {
+    bool found = isfinite(report->efficiency.omp_parallel);
+
+    for (guint i = 0; !found && i < report->findings->len; i++)
+        found = psc_finding_is_openmp(report->findings->pdata[i]);
+    return found;
+}
+
+static void add_run(struct psc_page *page, const struct psc_report *report)
+{
+    const struct psc_run *run = &report->run;
     g_autoptr(GString) size = g_string_new(NULL);
 
     if (isfinite(run->mpi_percent))
         psc_page_add(page, ";", "%s of the time in MPI", psc_phrase_percent(run->mpi_percent).text);
     if (run->jobs > 1)
         g_string_append_printf(size, "%d jobs of up to ", run->jobs);
-    g_string_append(size, psc_phrase_count(run->ranks, "rank").text);
+    if (psc_run_is_without_mpi(run))
+        g_string_append(size, psc_phrase_count(run->threads, "thread").text);
+    else if (run->threads > 1 && has_openmp(report))
+        g_string_append_printf(size, "%s x %s", psc_phrase_count(run->ranks, "rank").text,
+                               psc_phrase_count(run->threads, "thread").text);
+    else
+        g_string_append(size, psc_phrase_count(run->ranks, "rank").text);
     if (isfinite(run->wall_seconds))
         g_string_append_printf(size, ", %s", psc_phrase_seconds(run->wall_seconds).text);
     psc_page_add(page, "", "(%s)", size->str);
@@ -71,8 +90,9 @@ static void add_verdict(struct psc_page *page, const struct psc_report *report, 
         add_partial_warning(page, run);
     psc_page_begin(page, "psc: ");
     if (!psc_report_is_measured(report)) {
-        psc_page_add(page, "", "not measured: no MPI rank %s, so there is no verdict",
-                     run->ranks > 0 ? "delivered data" : "was seen");
+        psc_page_add(page, "", "not measured: no MPI rank %s",
+                     run->ranks > 0 ? "delivered data" : "or OpenMP region was seen");
+        psc_page_add(page, ",", "so there is no verdict");
         psc_page_end(page);
         return;
     }
@@ -80,10 +100,13 @@ static void add_verdict(struct psc_page *page, const struct psc_report *report, 
                  findings ? psc_phrase_count((int)findings, "finding").text : "nothing found");
     if (isfinite(run->threshold))
         psc_page_add(page, "", "above %g%%", run->threshold);
+    if (run->phase)
+        psc_page_add(page, "", "in the phase \"%s\"", run->phase);
     if (!findings && !run->complete)
         psc_page_add(page, "", "in the part that was measured");
-    add_run(page, run);
+    add_run(page, report);
     psc_page_end(page);
+    psc_page_add_efficiency_line(page, report);
 }
 
 /* Returns how many were left out. */
@@ -123,6 +146,20 @@ static void add_findings(struct psc_page *page, const struct psc_report *report,
     }
 }
 
+static void add_gathered_waits(struct psc_page *page, const struct psc_report *report)
+{
+    g_autoptr(GHashTable) waits = psc_report_gathered_waits(report);
+
+    if (!g_hash_table_size(waits))
+        return;
+    psc_page_end(page);
+    psc_page_begin(page, "Waits that a load imbalance explains");
+    psc_page_end(page);
+    for (guint i = 0; i < report->findings->len; i++)
+        if (g_hash_table_contains(waits, report->findings->pdata[i]))
+            psc_page_add_gathered_wait(page, &report->run, report->findings->pdata[i]);
+}
+
 static void add_summary(struct psc_page *page, const struct psc_report *report,
                         const GPtrArray *findings, struct layout layout)
 {
@@ -130,6 +167,8 @@ static void add_summary(struct psc_page *page, const struct psc_report *report,
 
     add_verdict(page, report, findings->len);
     add_findings(page, report, findings, layout);
+    if (layout.detail == PSC_DETAIL_FULL)
+        add_gathered_waits(page, report);
     if (findings->len && (report->run.notes->len || layout.detailed < findings->len))
         psc_page_end(page);
     if (more || layout.detailed < layout.findings) {
@@ -174,7 +213,7 @@ void psc_report_print_summary(const struct psc_report *report, FILE *stream, int
 static void add_call(struct psc_page *page, const struct psc_call_total *call, bool names_job)
 {
     g_autofree char *position = psc_phrase_place(&call->place, LONGEST_NAME_IN_TABLE);
-    bool is_known = call->place.function || call->place.file || call->place.module;
+    bool is_known = psc_place_is_known(&call->place);
 
     psc_page_begin(page, "%9s %13s %8s  ", psc_phrase_seconds(call->seconds).text,
                    psc_phrase_number((double)call->count).text,
@@ -216,6 +255,7 @@ void psc_report_print_text(const struct psc_report *report, FILE *stream)
 
     add_summary(&page, report, findings,
                 (struct layout){findings->len, findings->len, PSC_DETAIL_FULL, INT_MAX});
+    psc_page_add_efficiency_table(&page, report);
     psc_page_add_classes(&page, report);
     add_call_table(&page, report);
     (void)fputs(text->str, stream);

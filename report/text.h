@@ -7,13 +7,13 @@
 
 #include <stdio.h>
 
-/* The verdict, the first unrefined findings and the notes. With max_findings 0, as many as fit on
- * one screen, five at most. Where some are left out it points to "psc_report FILE", with
- * report->path for FILE if that is set. */
+/* The verdict, the efficiency, the first unrefined findings and the notes. With max_findings 0, as
+ * many as fit on one screen, five at most. Where some are left out it points to "psc_report FILE",
+ * with report->path for FILE if that is set. */
 void psc_report_print_summary(const struct psc_report *report, FILE *stream, int max_findings);
 
-/* The same with every unrefined finding in full, the behaviour classes, and a table of the top MPI
- * calls. */
+/* The same with every unrefined finding in full, the gathered waits, the efficiencies, the
+ * behaviour classes, and a table of the top MPI calls. */
 void psc_report_print_text(const struct psc_report *report, FILE *stream);
 
 #endif

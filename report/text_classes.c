@@ -13,14 +13,16 @@ static void add_trait(struct psc_page *page, const struct psc_trait *trait)
     const struct psc_place *place = &trait->place;
     g_autofree char *position = psc_phrase_place(place, LONGEST_NAME);
     const char *name = trait->key ? trait->key : trait->name;
+    struct psc_finding subject = {.key = trait->key};
 
     psc_page_begin(page, "   %5s ", psc_phrase_percent(trait->severity).text);
     psc_page_add(page, "", "%s", name ? name : "Unnamed property");
     if (place->call)
-        psc_page_add(page, "", "at %s", place->call);
-    if (trait->extent == PSC_EXTENT_RUN)
+        psc_page_add(page, "", "%s %s", psc_finding_is_serial_code(&subject) ? "before" : "at",
+                     place->call);
+    if (trait->extent == PSC_EXTENT_RUN && !psc_finding_is_launch_check(&subject))
         psc_page_add(page, "", "in several functions");
-    else if (place->function || place->file || place->module)
+    else if (psc_place_is_known(place))
         psc_page_add(page, "", "in %s", position);
     if (trait->share < 0.995)
         psc_page_add(page, ",", "on %s of these ranks",

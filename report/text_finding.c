@@ -1,6 +1,8 @@
 #include "report/text_finding.h"
 
 #include "report/phrase.h"
+#include "report/text_cause.h"
+#include "report/text_gain.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,76 +12,37 @@ enum {
     ADVICE_REACH = 4,
 };
 
-struct limits {
-    guint items; /* of a list */
-    int name;    /* characters of a function's name */
-};
-
-static const struct limits limits_of[] = {
-    [PSC_DETAIL_BRIEF] = {1, 40},
-    [PSC_DETAIL_SUMMARY] = {3, 48},
-    [PSC_DETAIL_FULL] = {16, 240},
-};
-
-struct view {
-    struct psc_page *page;
-    const struct psc_finding *finding;
-    enum psc_detail detail;
-    struct limits limits;
-};
-
-static void begin_row(const struct view *view, const char *label)
+/* The one sentence that says what to change, and what for. */
+static void add_lead(const struct psc_view *view)
 {
-    psc_page_begin(view->page, "   %-10s", label);
+    psc_view_add_first_cause(view, "");
+    psc_view_add_promise(view);
 }
 
-/* How many items of a list to show. */
-static guint shown(const struct view *view, const GArray *list)
-{
-    return MIN(list->len, view->limits.items);
-}
-
-static void end_list(const struct view *view, const GArray *list)
-{
-    if (list->len > shown(view, list))
-        psc_page_add(view->page, ";", "%u more", list->len - shown(view, list));
-    psc_page_end(view->page);
-}
-
-static void add_title(const struct view *view, const struct psc_run *run, guint number)
+/* In brief, the leading sentence takes the place of the name. */
+static void add_title(const struct psc_view *view, guint number)
 {
     const struct psc_finding *finding = view->finding;
+    bool has_lead = psc_view_leads_with_cause(view);
 
     psc_page_begin(view->page, "%u. ", number);
-    psc_page_add(view->page, "", "%s", finding->name ? finding->name : "Unnamed property");
+    if (has_lead && view->detail == PSC_DETAIL_BRIEF)
+        add_lead(view);
+    else
+        psc_page_add(view->page, "", "%s", finding->name ? finding->name : "Unnamed property");
     if (finding->key)
         psc_page_add(view->page, "", "[%s]", finding->key);
-    if (run->jobs > 1)
+    if (view->run->jobs > 1)
         psc_page_add(view->page, "", "in job %d", finding->job);
     psc_page_end(view->page);
 }
 
-static void add_place(const struct view *view, const char *mark)
+static bool has_cost(const struct psc_finding *finding)
 {
-    const struct psc_finding *finding = view->finding;
-    const struct psc_place *place = &finding->place;
-    g_autofree char *position = psc_phrase_place(place, view->limits.name);
-    const char *calls = place->call ? place->call : "MPI";
-
-    if (finding->extent == PSC_EXTENT_RUN) {
-        psc_page_add(view->page, mark, "%s calls in several functions", calls);
-        return;
-    }
-    if (finding->extent == PSC_EXTENT_FUNCTION)
-        psc_page_add(view->page, mark, "several %s calls in", calls);
-    else if (place->call)
-        psc_page_add(view->page, mark, "%s in", place->call);
-    bool has_call = place->call || finding->extent == PSC_EXTENT_FUNCTION;
-    bool is_known = place->function || place->file || place->module;
-    psc_page_add(view->page, has_call ? "" : mark, "%s", is_known ? position : "an unknown place");
+    return isfinite(finding->severity) || isfinite(finding->seconds);
 }
 
-static void add_cost(const struct view *view)
+static void add_cost(const struct psc_view *view)
 {
     const struct psc_finding *finding = view->finding;
     bool has_several = psc_rankset_count(finding->ranks) > 1;
@@ -94,10 +57,14 @@ static void add_cost(const struct view *view)
     if (isfinite(finding->seconds))
         psc_page_add(view->page, "", "(%s%s)", psc_phrase_seconds(finding->seconds).text,
                      has_several ? " per rank" : "");
-    psc_page_add(view->page, "", "on %s", psc_phrase_ranks(finding->ranks).text);
+    struct psc_phrase who = psc_phrase_who(view->run, finding->ranks, finding->threads);
+    if (!has_cost(finding))
+        psc_page_add(view->page, "", "%s", who.text);
+    else if (!psc_run_is_without_mpi(view->run) || psc_rankset_count(finding->threads))
+        psc_page_add(view->page, "", "on %s", who.text);
 }
 
-static void add_confidence(const struct view *view)
+static void add_confidence(const struct psc_view *view)
 {
     const struct psc_finding *finding = view->finding;
 
@@ -109,107 +76,120 @@ static void add_confidence(const struct view *view)
         psc_page_add(view->page, ";", "inferred");
 }
 
-static void add_brief_row(const struct view *view)
+static void add_heaviest_wait(const struct psc_view *view)
 {
-    const GArray *causes = view->finding->causes;
+    const struct psc_finding *finding = view->finding;
+    g_autofree char *site = psc_phrase_site(
+        &g_array_index(finding->parts, struct psc_part, 0).place, view->longest_name);
 
-    psc_page_begin(view->page, "   ");
-    add_cost(view);
-    add_place(view, ";");
-    if (causes->len)
-        psc_page_add(view->page, ";", "%s %s%s",
-                     psc_finding_is_hang(view->finding) ? "waiting for" : "late:",
-                     psc_phrase_ranks(g_array_index(causes, struct psc_cause, 0).ranks).text,
-                     causes->len > 1 ? " and others" : "");
+    psc_page_add(view->page, "", "%s waiting",
+                 psc_phrase_who(view->run, finding->ranks, finding->threads).text);
+    psc_page_add(view->page, "", "at %s", site);
+    if (finding->parts->len > 1)
+        psc_page_add(view->page, "", "and elsewhere");
+}
+
+/* Ends a row that has begun. */
+static void add_in_brief(const struct psc_view *view, bool follows_lead)
+{
+    if (follows_lead && view->finding->parts->len)
+        add_heaviest_wait(view);
+    else
+        add_cost(view);
+    if (!follows_lead) {
+        psc_view_add_place(view, ";");
+        if (view->finding->causes->len)
+            psc_view_add_first_cause(view, ";");
+        psc_view_add_promise(view);
+    }
+    psc_view_add_when(view);
     add_confidence(view);
     psc_page_end(view->page);
 }
 
-static void add_stack_row(const struct view *view)
+static void add_lead_row(const struct psc_view *view)
+{
+    psc_page_begin(view->page, "   ");
+    add_lead(view);
+    psc_page_end(view->page);
+}
+
+static void add_where_row(const struct psc_view *view)
+{
+    if (psc_finding_is_launch_check(view->finding))
+        return;
+    psc_view_begin_row(view, "where");
+    psc_view_add_place(view, "");
+    psc_page_end(view->page);
+}
+
+static void add_stack_row(const struct psc_view *view)
 {
     const struct psc_finding *finding = view->finding;
+    const GArray *stack = finding->stack;
 
-    if (!finding->stack->len)
+    if (!stack->len && psc_view_leads_with_cause(view))
+        stack = g_array_index(finding->causes, struct psc_cause, 0).stack;
+    if (!stack->len)
         return;
-    begin_row(view, "stack");
-    for (guint i = 0; i < shown(view, finding->stack); i++) {
-        g_autofree char *caller = psc_phrase_place(
-            &g_array_index(finding->stack, struct psc_place, i), view->limits.name);
-        psc_page_add(view->page, i ? "," : "", "from %s", caller);
-    }
-    if (finding->stack->len > shown(view, finding->stack))
-        psc_page_add(view->page, ",", "...");
+    psc_view_begin_row(view, "stack");
+    psc_view_add_callers(view, "", stack);
     if (finding->stack_share < 0.995)
         psc_page_add(view->page, ";", "%s of the sampled time",
                      psc_phrase_percent(100 * finding->stack_share).text);
     psc_page_end(view->page);
 }
 
-static void add_parts_row(const struct view *view)
+static void add_parts_row(const struct psc_view *view)
 {
     const GArray *parts = view->finding->parts;
 
     if (!parts->len)
         return;
-    begin_row(view, "heaviest");
-    for (guint i = 0; i < shown(view, parts); i++) {
+    psc_view_begin_row(view, psc_finding_is_imbalance(view->finding) ? "waits" : "heaviest");
+    for (guint i = 0; i < psc_view_shown(view, parts); i++) {
         const struct psc_part *part = &g_array_index(parts, struct psc_part, i);
-        g_autofree char *position = psc_phrase_place(&part->place, view->limits.name);
-        bool names_call = part->place.call && !view->finding->place.call;
-        psc_page_add(view->page, ";", "%s%s%s: %s", names_call ? part->place.call : "",
-                     names_call ? " in " : "", position,
-                     psc_phrase_percent(100 * part->share).text);
+        struct psc_place place = part->place;
+        if (view->finding->place.call && !psc_finding_is_imbalance(view->finding))
+            place.call = NULL;
+        g_autofree char *site = psc_phrase_site(&place, view->longest_name);
+        psc_page_add(view->page, ";", "%s: %s", site, psc_phrase_percent(100 * part->share).text);
     }
-    end_list(view, parts);
+    psc_view_end_list(view, parts);
 }
 
-static void add_clusters_row(const struct view *view)
+static void add_clusters_row(const struct psc_view *view)
 {
     const GArray *clusters = view->finding->clusters;
 
     if (clusters->len < 2)
         return;
-    begin_row(view, "by rank");
-    for (guint i = 0; i < shown(view, clusters); i++) {
+    psc_view_begin_row(view, "by rank");
+    for (guint i = 0; i < psc_view_shown(view, clusters); i++) {
         const struct psc_cluster *cluster = &g_array_index(clusters, struct psc_cluster, i);
         struct psc_phrase cost = psc_finding_is_hang(view->finding)
                                      ? psc_phrase_seconds(cluster->seconds)
                                      : psc_phrase_percent(cluster->severity);
         psc_page_add(view->page, ";", "%s: %s", psc_phrase_ranks(cluster->ranks).text, cost.text);
     }
-    end_list(view, clusters);
+    psc_view_end_list(view, clusters);
 }
 
-static void add_causes_row(const struct view *view)
+static void add_hang_row(const struct psc_view *view)
 {
     const GArray *causes = view->finding->causes;
 
-    if (!causes->len)
-        return;
-    begin_row(view, "late");
-    for (guint i = 0; i < shown(view, causes); i++) {
-        const struct psc_cause *cause = &g_array_index(causes, struct psc_cause, i);
-        psc_page_add(view->page, ";", "%s: %s%s", psc_phrase_ranks(cause->ranks).text,
-                     psc_phrase_percent(100 * cause->share).text, i ? "" : " of the wait");
-    }
-    end_list(view, causes);
-}
-
-static void add_hang_row(const struct view *view)
-{
-    const GArray *causes = view->finding->causes;
-
-    begin_row(view, "state");
+    psc_view_begin_row(view, "state");
     add_cost(view);
-    for (guint i = 0; i < shown(view, causes); i++)
+    for (guint i = 0; i < psc_view_shown(view, causes); i++)
         psc_page_add(view->page, ",", "waiting for %s",
                      psc_phrase_ranks(g_array_index(causes, struct psc_cause, i).ranks).text);
-    end_list(view, causes);
+    psc_view_end_list(view, causes);
 }
 
-static void add_cost_row(const struct view *view)
+static void add_cost_row(const struct psc_view *view)
 {
-    begin_row(view, "cost");
+    psc_view_begin_row(view, has_cost(view->finding) ? "cost" : "affects");
     add_cost(view);
     add_confidence(view);
     psc_page_end(view->page);
@@ -242,7 +222,7 @@ static bool is_negligible(const struct psc_figure *figure, const struct psc_find
 }
 
 /* The summary has one line for it, and spends none of that on next to nothing. */
-static void add_evidence_row(const struct view *view)
+static void add_evidence_row(const struct psc_view *view)
 {
     const GArray *evidence = view->finding->evidence;
     bool is_full = view->detail == PSC_DETAIL_FULL;
@@ -254,7 +234,7 @@ static void add_evidence_row(const struct view *view)
             continue;
         g_autofree char *phrase = describe_figure(figure);
         if (!has_begun)
-            begin_row(view, "evidence");
+            psc_view_begin_row(view, "evidence");
         if (!has_begun || is_full || psc_page_fits(view->page, phrase))
             psc_page_add(view->page, ";", "%s", phrase);
         has_begun = true;
@@ -270,7 +250,7 @@ static bool has_same_advice(const GPtrArray *findings, guint a, guint b)
 }
 
 /* Refers only within a block of findings, so that the one referred to has the words. */
-static void add_advice_row(const struct view *view, const GPtrArray *findings, guint index)
+static void add_advice_row(const struct psc_view *view, const GPtrArray *findings, guint index)
 {
     guint first = index - index % (ADVICE_REACH + 1);
 
@@ -278,7 +258,7 @@ static void add_advice_row(const struct view *view, const GPtrArray *findings, g
         return;
     while (!has_same_advice(findings, first, index))
         first++;
-    begin_row(view, "advice");
+    psc_view_begin_row(view, "advice");
     if (first < index)
         psc_page_add(view->page, "", "As for %u.", first + 1);
     else
@@ -286,29 +266,50 @@ static void add_advice_row(const struct view *view, const GPtrArray *findings, g
     psc_page_end(view->page);
 }
 
+static void add_rows(const struct psc_view *view)
+{
+    if (psc_view_leads_with_cause(view))
+        add_lead_row(view);
+    else
+        add_where_row(view);
+    add_stack_row(view);
+    add_parts_row(view);
+    if (psc_finding_is_hang(view->finding)) {
+        add_hang_row(view);
+        add_clusters_row(view);
+    } else {
+        add_cost_row(view);
+        add_clusters_row(view);
+        psc_view_add_cause_rows(view);
+        psc_view_add_gain_row(view);
+        psc_view_add_when_row(view);
+    }
+    add_evidence_row(view);
+}
+
 void psc_page_add_finding(struct psc_page *page, const struct psc_run *run,
                           const GPtrArray *findings, guint index, enum psc_detail detail)
 {
-    struct view view = {page, findings->pdata[index], detail, limits_of[detail]};
+    struct psc_view view = psc_view_of(page, run, findings->pdata[index], detail);
 
-    add_title(&view, run, index + 1);
+    add_title(&view, index + 1);
     if (detail == PSC_DETAIL_BRIEF) {
-        add_brief_row(&view);
+        psc_page_begin(page, "   ");
+        add_in_brief(&view, psc_view_leads_with_cause(&view));
         return;
     }
-    begin_row(&view, "where");
-    add_place(&view, "");
-    psc_page_end(page);
-    add_stack_row(&view);
-    add_parts_row(&view);
-    if (psc_finding_is_hang(view.finding)) {
-        add_hang_row(&view);
-        add_clusters_row(&view);
-    } else {
-        add_cost_row(&view);
-        add_clusters_row(&view);
-        add_causes_row(&view);
-    }
-    add_evidence_row(&view);
+    add_rows(&view);
     add_advice_row(&view, findings, index);
+}
+
+void psc_page_add_gathered_wait(struct psc_page *page, const struct psc_run *run,
+                                const struct psc_finding *wait)
+{
+    struct psc_view view = psc_view_of(page, run, wait, PSC_DETAIL_BRIEF);
+
+    psc_page_begin(page, "-  ");
+    if (run->jobs > 1)
+        psc_page_add(page, "", "In job %d,", wait->job);
+    psc_page_add(page, "", "%s:", wait->key ? wait->key : "a wait");
+    add_in_brief(&view, false);
 }

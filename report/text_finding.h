@@ -6,7 +6,7 @@
 #include "report/report.h"
 
 enum psc_detail {
-    PSC_DETAIL_BRIEF,   /* what, where, the cost, and who was late */
+    PSC_DETAIL_BRIEF,   /* what, where, the cost, the first cause and the gain */
     PSC_DETAIL_SUMMARY, /* every row, with the head of each list */
     PSC_DETAIL_FULL,
 };
@@ -15,5 +15,9 @@ enum psc_detail {
  * repeated. */
 void psc_page_add_finding(struct psc_page *page, const struct psc_run *run,
                           const GPtrArray *findings, guint index, enum psc_detail detail);
+
+/* Adds a wait that a LoadImbalance gathers, in brief and without a number. */
+void psc_page_add_gathered_wait(struct psc_page *page, const struct psc_run *run,
+                                const struct psc_finding *wait);
 
 #endif

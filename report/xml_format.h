@@ -6,7 +6,7 @@
 #define PSC_XML_NAMESPACE "urn:psc:report"
 
 /* Readers refuse what they do not know, so every released change to the schemas raises it. */
-#define PSC_XML_VERSION 1
+#define PSC_XML_VERSION 2
 
 /* XML has no way to hold most control characters, and editors move white space. So these, and a
  * space at either end, are written as in Office Open XML: "_x001B_". The caller frees the text. */

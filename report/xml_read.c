@@ -105,6 +105,10 @@ static bool read_record(struct reader *reader, const struct psc_node *element,
 static bool read_field(struct reader *reader, const struct psc_node *node,
                        const struct psc_field *field, void *record)
 {
+    if (field->type == PSC_FIELD_STRUCT)
+        return read_record(reader, node, field->items, &PSC_FIELD(char, field, record));
+    if (field->add_item)
+        return read_record(reader, node, field->items, field->add_item(record));
     if (field->items)
         return read_record(reader, node, field->items,
                            psc_list_grow(PSC_FIELD(GArray *, field, record), field->items));
@@ -182,18 +186,28 @@ static bool read_mapped(struct reader *reader, const struct psc_node *parent,
     return true;
 }
 
-static bool read_exec_object(struct reader *reader, const struct psc_node *element,
-                             struct psc_rankset *ranks)
+static bool read_member(struct reader *reader, const struct psc_node *element, const char *name,
+                        struct psc_rankset *set)
 {
-    const struct psc_node *process = NULL;
-    uint64_t rank = 0;
+    const struct psc_node *node = NULL;
+    uint64_t number = 0;
 
-    if (!find_one(reader, element, element->attributes, PSC_SPACE_PLAIN, "process", &process))
+    if (!find_one(reader, element, element->attributes, PSC_SPACE_PLAIN, name, &node))
         return false;
-    if (!psc_whole_parse(process->text, PSC_MAX_RANKS - 1, &rank, reader->error))
-        return locate(reader, process);
-    psc_rankset_add(ranks, (int)rank);
+    if (!psc_whole_parse(node->text, PSC_MAX_RANKS - 1, &number, reader->error))
+        return locate(reader, node);
+    psc_rankset_add(set, (int)number);
     return true;
+}
+
+/* Our own reports have the threads in psc:finding. */
+static bool read_exec_object(struct reader *reader, const struct psc_node *element,
+                             struct psc_rankset *ranks, struct psc_rankset *threads)
+{
+    if (!read_member(reader, element, "process", ranks))
+        return false;
+    return reader->is_ours || !psc_node_find(element->attributes, PSC_SPACE_PLAIN, "thread") ||
+           read_member(reader, element, "thread", threads);
 }
 
 static bool read_context(struct reader *reader, const struct psc_node *context,
@@ -203,7 +217,7 @@ static bool read_context(struct reader *reader, const struct psc_node *context,
 
     for (const struct psc_node *node = context->children; node; node = node->next) {
         if (psc_node_is(node, PSC_SPACE_PLAIN, "execObj") &&
-            !read_exec_object(reader, node, listed))
+            !read_exec_object(reader, node, listed, finding->threads))
             return false;
         if (psc_node_is(node, PSC_SPACE_OURS, "ranks") &&
             !read_field(reader, node, psc_field_find(psc_finding_fields, "ranks"), finding))
@@ -211,6 +225,7 @@ static bool read_context(struct reader *reader, const struct psc_node *context,
     }
     psc_rankset_add_all(finding->ranks, listed);
     return account_ranks(reader, context, listed) &&
+           account_ranks(reader, context, finding->threads) &&
            read_mapped(reader, context, context->attributes, context_attributes, psc_finding_fields,
                        finding);
 }
@@ -266,6 +281,10 @@ static bool read_entry(struct reader *reader, const struct psc_node *node)
         return refuse(reader, node, "needs psc:version on Experiment");
     if (strcmp(node->name, "run") == 0)
         return read_record(reader, node, psc_run_fields, &report->run);
+    if (strcmp(node->name, "efficiency") == 0)
+        return read_record(reader, node, psc_efficiency_fields, &report->efficiency);
+    if (strcmp(node->name, "phase") == 0)
+        return read_record(reader, node, psc_phase_fields, psc_report_add_phase(report));
     if (strcmp(node->name, "mpi_call") == 0)
         return read_record(reader, node, psc_call_fields, psc_report_add_call(report));
     if (strcmp(node->name, "search") == 0)

@@ -3,6 +3,7 @@
 
 #include "properties/property.h"
 #include "report/output.h"
+#include "report/periscope.h"
 #include "report/scalar.h"
 #include "report/xml_format.h"
 
@@ -46,6 +47,13 @@ static void put_ranks(xmlTextWriter *xml, const char *name, const struct psc_ran
 static void put_record(xmlTextWriter *xml, const char *name, const struct psc_field *fields,
                        const void *record);
 
+static void put_if_known(xmlTextWriter *xml, const char *name, const struct psc_field *fields,
+                         const void *record)
+{
+    if (!psc_record_is_empty(fields, record))
+        put_record(xml, name, fields, record);
+}
+
 static void put_children(xmlTextWriter *xml, const struct psc_field *field, const void *record)
 {
     if (field->type == PSC_FIELD_TEXT) {
@@ -56,6 +64,8 @@ static void put_children(xmlTextWriter *xml, const struct psc_field *field, cons
         const GPtrArray *texts = PSC_FIELD(GPtrArray *, field, record);
         for (guint i = 0; i < texts->len; i++)
             put_element(xml, "psc", field->item, texts->pdata[i]);
+    } else if (field->type == PSC_FIELD_STRUCT) {
+        put_if_known(xml, field->name, field->items, &PSC_FIELD(char, field, record));
     } else {
         GArray *list = PSC_FIELD(GArray *, field, record);
         for (guint i = 0; i < list->len; i++)
@@ -80,17 +90,26 @@ static void put_record(xmlTextWriter *xml, const char *name, const struct psc_fi
     xmlTextWriterEndElement(xml);
 }
 
-static void put_exec_objects(xmlTextWriter *xml, const struct psc_rankset *ranks)
+static int64_t count_exec_objects(const struct psc_finding *finding)
 {
-    if (psc_rankset_count(ranks) > MAX_EXEC_OBJECTS) {
-        put_ranks(xml, "ranks", ranks);
+    return (int64_t)psc_rankset_count(finding->ranks) * MAX(psc_rankset_count(finding->threads), 1);
+}
+
+/* A finding without threads has thread 0, as in Periscope. */
+static void put_exec_objects(xmlTextWriter *xml, const struct psc_finding *finding)
+{
+    if (count_exec_objects(finding) > MAX_EXEC_OBJECTS) {
+        put_ranks(xml, "ranks", finding->ranks);
         return;
     }
-    for (int rank = -1; (rank = psc_rankset_next(ranks, rank)) >= 0;) {
-        start(xml, NULL, "execObj");
-        xmlTextWriterWriteFormatAttribute(xml, BAD_CAST "process", "%d", rank);
-        put_attribute(xml, "thread", "0");
-        xmlTextWriterEndElement(xml);
+    for (int rank = -1; (rank = psc_rankset_next(finding->ranks, rank)) >= 0;) {
+        for (int thread = MAX(psc_rankset_next(finding->threads, -1), 0); thread >= 0;
+             thread = psc_rankset_next(finding->threads, thread)) {
+            start(xml, NULL, "execObj");
+            xmlTextWriterWriteFormatAttribute(xml, BAD_CAST "process", "%d", rank);
+            xmlTextWriterWriteFormatAttribute(xml, BAD_CAST "thread", "%d", thread);
+            xmlTextWriterEndElement(xml);
+        }
     }
 }
 
@@ -107,11 +126,6 @@ static guint number_file(GHashTable *files, const char *file)
 static void put_context(xmlTextWriter *xml, const struct psc_run *run,
                         const struct psc_finding *finding, guint file_id)
 {
-    static const char *const regions[] = {
-        [PSC_EXTENT_SITE] = "MPI_CALL",
-        [PSC_EXTENT_FUNCTION] = "SUB_REGION",
-        [PSC_EXTENT_RUN] = "MAIN_REGION",
-    };
     unsigned line = finding->place.line;
 
     start(xml, NULL, "context");
@@ -120,9 +134,9 @@ static void put_context(xmlTextWriter *xml, const struct psc_run *run,
     xmlTextWriterWriteFormatAttribute(xml, BAD_CAST "RFL", "%u", line);
     xmlTextWriterWriteFormatAttribute(xml, BAD_CAST "Config", "%dx%d", MAX(run->ranks, 0),
                                       MAX(run->threads, 1));
-    put_attribute(xml, "Region", regions[finding->extent]);
+    put_attribute(xml, "Region", psc_periscope_region(finding));
     xmlTextWriterWriteFormatAttribute(xml, BAD_CAST "RegionId", "%u-%u", file_id, line);
-    put_exec_objects(xml, finding->ranks);
+    put_exec_objects(xml, finding);
     xmlTextWriterEndElement(xml);
 }
 
@@ -132,7 +146,7 @@ static void put_microseconds(xmlTextWriter *xml, const char *name, double second
         xmlTextWriterWriteFormatElement(xml, BAD_CAST name, "%.0f", seconds * 1e6);
 }
 
-/* For scripts that read Periscope's reports. As there, only a single rank has these times. */
+/* For scripts that read Periscope's reports. As there, a cluster has no times. */
 static void put_times(xmlTextWriter *xml, const struct psc_finding *finding)
 {
     const struct psc_property *property = psc_property_find(finding->key);
@@ -159,17 +173,17 @@ static void put_bounded(xmlTextWriter *xml, const char *name, double value, doub
 static void put_property(xmlTextWriter *xml, const struct psc_run *run,
                          const struct psc_finding *finding, GHashTable *files)
 {
-    int ranks = psc_rankset_count(finding->ranks);
+    int64_t objects = count_exec_objects(finding);
 
     start(xml, NULL, "property");
-    put_attribute(xml, "cluster", ranks > 1 ? "true" : "false");
+    put_attribute(xml, "cluster", objects > 1 ? "true" : "false");
     put_attribute(xml, "ID", finding->id);
     put_element(xml, NULL, "name", finding->name ? finding->name : "");
     put_context(xml, run, finding, number_file(files, finding->place.file));
     put_bounded(xml, "severity", finding->severity, INFINITY);
     put_bounded(xml, "confidence", finding->confidence, 1);
     start(xml, NULL, "addInfo");
-    if (ranks == 1)
+    if (objects == 1)
         put_times(xml, finding);
     xmlTextWriterEndElement(xml);
     put_record(xml, "finding", psc_finding_fields, finding);
@@ -211,6 +225,9 @@ static void print_xml(const struct psc_report *report, FILE *stream)
     xmlTextWriterStartDocument(xml, NULL, "UTF-8", NULL);
     start(xml, NULL, "Experiment");
     put_header(xml, &report->run);
+    put_if_known(xml, "efficiency", psc_efficiency_fields, &report->efficiency);
+    for (guint i = 0; i < report->phases->len; i++)
+        put_record(xml, "phase", psc_phase_fields, report->phases->pdata[i]);
     for (guint i = 0; i < report->findings->len; i++)
         put_property(xml, &report->run, report->findings->pdata[i], files);
     for (guint i = 0; i < report->mpi_calls->len; i++)

@@ -4,6 +4,7 @@
 load helpers
 
 HALO=$PSC_SOURCE/tests/reports/halo.psc
+HYBRID=$PSC_SOURCE/tests/reports/hybrid.psc
 OLD=$PSC_SOURCE/tests/reports/periscope-1.5.psc
 
 to_json() {
@@ -41,26 +42,38 @@ report_with() {
     diff "$PSC_SOURCE/tests/reports/halo.txt" text
 }
 
+@test "the text has causes, gains, gathered waits and efficiencies" {
+    psc_report "$HYBRID" >text
+    diff "$PSC_SOURCE/tests/reports/hybrid.txt" text
+}
+
+@test "a report that is confined to a phase says so" {
+    sed 's|</psc:strategy>|&<psc:phase>solve</psc:phase>|' "$HYBRID" >phase.psc
+    [[ $(psc_report phase.psc) == 'psc: 4 findings above 5% in the phase "solve";'* ]]
+}
+
 @test "the schema accepts our report and catches a wrong one" {
-    xmllint --noout --schema "$PSC_SOURCE/report/psc_report.xsd" "$HALO"
+    xmllint --noout --schema "$PSC_SOURCE/report/psc_report.xsd" "$HALO" "$HYBRID"
     sed 's/basis="measured"/basis="guessed"/' "$HALO" >bad.psc
     run -3 xmllint --noout --schema "$PSC_SOURCE/report/psc_report.xsd" bad.psc
 }
 
 @test "JSON has the documented names" {
     to_json "$HALO"
-    holds 'keys_unsorted == ["run", "findings", "classes", "mpi_calls", "search"]'
+    holds 'keys_unsorted == ["run", "findings", "efficiency", "phases", "classes", "mpi_calls", "search"]'
     holds '.run | del(.notes) == {complete: true, exit_status: 0, ranks: 2048, threads: 2, hosts: 16,
         jobs: 1, wall_seconds: 12.5, mpi_percent: 52.4, threshold: 5, leaf_agents: 16,
         high_level_agents: 4, tree_levels: 3, date: "2027-01-31", time: "19:54:27",
         directory: "/scratch/wärme & strömung", command: "mpirun -n 2048 ./solver in.dat",
-        strategy: "MPI", lost_ranks: []}'
-    holds '.findings[0] | del(.name, .advice, .clusters, .stack) == {key: "LateSender", id: "7-179",
-        severity: 31.2, confidence: 0.97, basis: "measured", seconds: 3.9, gain_seconds: null, job: 0,
-        refined: false, extent: "site", call: "MPI_Waitall", function: "exchange",
-        file: "/src/halo.c", line: 41, "module": "/opt/solver", offset: null, ranks: [range(2047)],
-        causes: [{share: 0.93, ranks: [2047]}, {share: 0.07, ranks: [1, 3, 5, 7]}],
-        evidence: {calls: 500, mpi_seconds: 4.1, waiting_calls: 480}, parts: [], stack_share: 0.93}'
+        strategy: "MPI", iterations: null, phase: null, lost_ranks: []}'
+    holds '.findings[0] | del(.name, .advice, .clusters, .causes, .stack) == {key: "LateSender",
+        id: "7-179", severity: 31.2, confidence: 0.97, basis: "measured", seconds: 3.9, job: 0,
+        gain_seconds: null, balanced_gain_seconds: null, phase: null, from_seconds: null,
+        until_seconds: null, growth: null, refined: false, extent: "site", call: "MPI_Waitall",
+        function: "exchange", file: "/src/halo.c", line: 41, "module": "/opt/solver", offset: null,
+        ranks: [range(2047)], threads: [], parts: [], stack_share: 0.93,
+        evidence: {calls: 500, mpi_seconds: 4.1, waiting_calls: 480}}'
+    holds '[.findings[0].causes[] | [.share, .ranks]] == [[0.93, [2047]], [0.07, [1, 3, 5, 7]]]'
     holds '.findings[0].clusters[1] ==
         {min_severity: 6, severity: 6, max_severity: 6, seconds: 0.75, ranks: [2046]}'
     holds '[.findings[0].stack[] | [.function, .line]] == [["step", 88], ["main", 120]]'
@@ -72,11 +85,30 @@ report_with() {
         proven: ["MpiTime"]}]'
 }
 
+@test "JSON has causes, gains, threads, phases and efficiencies" {
+    to_json "$HYBRID"
+    holds '.run.iterations == 500 and
+        (.efficiency | [.parallel, .load_balance, .communication, .omp_load_balance] ==
+            [0.57, 0.6, 0.95, 0.8])'
+    holds '[.phases[] | [.name, .kind, .iterations, .seconds, .efficiency.parallel]] ==
+        [["start-up", "detected", null, 1.1, null], ["solve", "phase", 500, 11.2, 0.6]]'
+    holds '.findings[1] | [.gain_seconds, .balanced_gain_seconds, .from_seconds, .until_seconds,
+        .growth, .causes[0].stack[0].function] == [3.6, 2.7, 2, 11, 3.1, "step"]'
+    holds '.findings[1].causes[0] | del(.stack) == {share: 0.93, seconds: 3.6, ranks: [1],
+        threads: [], activity: "computing", call: null, function: "refine", file: "/src/mesh.c",
+        line: 210, "module": null, offset: null, after: null}'
+    holds '.findings[2] | [.threads, .causes[0].threads] == [[1, 2], [0]]'
+    holds '.findings[3] | [.phase, .gain_seconds, (.causes[0] | .activity, .after.call, .call)] ==
+        ["start-up", 0, "off_cpu", "MPI_Bcast", "MPI_Send"]'
+}
+
 @test "in JSON what was not measured is null, and a measured zero is 0" {
     to_json "$HALO"
     holds '.mpi_calls[0] | [.bytes, .size_histogram, .stack_samples] == [0, null, 64]'
     holds '.mpi_calls[1] | [.file, .line, .unclassified_seconds, .stack_samples] | all(. == null)'
     holds '.findings[2] | .refined and .stack == null and .stack_share == null'
+    holds '.findings[0].causes[0] | del(.share, .ranks, .threads) | all(. == null)'
+    holds '.phases == [] and (.efficiency | length == 9 and all(. == null))'
 }
 
 @test "JSON has the behaviour classes, also of Periscope's reports" {
@@ -92,9 +124,20 @@ report_with() {
 @test "CSV has a row per finding, quoted as in RFC 4180" {
     psc_report "$HALO" --format=CSV >table
     [[ $(grep -c $'\r$' table) == 4 && $(wc -l <table) == 4 ]]
-    [[ $(sed -n 1p table) == key,id,name,severity,confidence,basis,seconds,*,advice,late_ranks$'\r' ]]
+    [[ $(sed -n 1p table) == key,id,name,severity,confidence,basis,seconds,*,advice,late_ranks,* ]]
     [[ $(sed -n 2p table) == LateSender,7-179,*,31.2,0.97,measured,3.9,,*,/src/halo.c,41,* ]]
-    [[ $(sed -n 2p table) == *,0-2046,0.93,'"Give the '*' wait.","1-7:2,2047"'$'\r' ]]
+    [[ $(sed -n 2p table) == *,0-2046,0.93,'"Give the '*' wait.","1-7:2,2047",'* ]]
+}
+
+@test "CSV adds gains, threads and the first cause behind the columns of format 1" {
+    psc_report "$HYBRID" --format=csv | tr -d '\r' | sed 's/"[^"]*"/text/g' | cut -d, -f21- >table
+    diff - <(head -n 4 table) <<END
+late_ranks,balanced_gain_seconds,phase,from_seconds,until_seconds,growth,threads,\
+cause_activity,cause_function,cause_file,cause_line,cause_seconds
+,,,,,,,,,,,
+1,2.7,,2,11,3.1,,computing,refine,/src/mesh.c,210,3.6
+0,,,,,,1-2,computing,limiter,/src/flux.c,12,1.5
+END
 }
 
 @test "CSV keeps a formula from running" {
@@ -124,12 +167,22 @@ report_with() {
 
 @test "a Periscope 1.5 report gets keys, calls, seconds, advice and our order" {
     to_json "$OLD"
-    holds '[.findings[] | [.key, .call, .line, .ranks, .seconds]] == [
+    holds '[.findings[:3][] | [.key, .call, .line, .ranks, .seconds]] == [
         ["LateSender", null, 80, [1, 2, 5], null], ["LateRoot", "MPI_Bcast", 52, [4], 0.25],
-        ["MpiTime", "MPI_Bcast", 52, [4], 0.3], [null, null, 9, [0], null]]'
+        ["MpiTime", "MPI_Bcast", 52, [4], 0.3]]'
     holds '.findings[1] | .evidence == {call_seconds: 0.3, late_seconds: 0.25, phase_seconds: 2}
         and (.advice | test("root"))'
     holds '.run | .complete and .ranks == 6 and .exit_status == null and .wall_seconds == null'
+}
+
+@test "Periscope's OpenMP properties keep their construct and threads" {
+    to_json "$OLD"
+    holds '[.findings[].threads] == [[], [], [], [0]]'
+    holds '.findings[3] | [.call, .line, .ranks, .seconds] == ["omp parallel", 9, [0], null]'
+    sed -e 's|<execObj process="0" thread="0"/>|&<execObj process="0" thread="3"/>|' \
+        -e 's/Load Imbalance in parallel region/Something else/' "$OLD" >threads.psc
+    to_json threads.psc
+    holds '.findings[3] | [.key, .ranks, .threads] == [null, [0], [0, 3]]'
 }
 
 @test "a Periscope 2 report is read, and its times are not taken for seconds" {
@@ -176,6 +229,8 @@ report_with() {
     damaged "$HALO" 'extent="site"' 'extent="all"' 'extent: "all" is not one of: site, function, run'
     damaged "$HALO" 'wärme' $'w\xe4rme' 'damaged XML: Input is not proper UTF-8'
     damaged "$OLD" 'process="4"' 'rank="4"' 'execObj: process is missing'
+    damaged "$OLD" 'thread="0"' 'thread="-1"' 'thread: "-1" is not a whole number'
+    damaged "$HYBRID" '"off_cpu"' '"idle"' 'activity: "idle" is not one of: computing, off_cpu, mpi,'
     damaged "$OLD" '>300000<' '>long<' 'CallTime: "long" is not a number'
     sed 's/UTF-8/US-ASCII/' "$HALO" >bad.psc
     refused 'bad.psc:8: a character is not in the encoding that the file declares' bad.psc
@@ -206,8 +261,8 @@ report_with() {
 }
 
 @test "a newer format asks for a newer psc" {
-    damaged "$HALO" 'psc:version="1"' 'psc:version="2"' \
-        'the report has format 2, and this psc reads up to 1; use a newer psc'
+    damaged "$HALO" 'psc:version="1"' 'psc:version="3"' \
+        'the report has format 3, and this psc reads up to 2; use a newer psc'
 }
 
 # Opening the pipe would block, and so fail the test.

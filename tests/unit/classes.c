@@ -167,6 +167,16 @@ TEST(jobs_are_not_mixed)
     check(report, "1-3 | 0");
 }
 
+TEST(an_imbalance_stands_for_the_waits_that_it_gathers)
+{
+    g_autoptr(psc_report) report = report_of(4);
+
+    add(report, 1, "0-2", 30)->key = "LoadImbalance";
+    add(report, 2, "0-1", 30)->refined = true;
+    add(report, 3, "2", 30)->refined = true;
+    check(report, "0-2 | 3");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +187,7 @@ int main(void)
         cmocka_unit_test(with_too_many_kinds_each_rank_is_still_in_one_class),
         cmocka_unit_test(ranks_that_were_not_measured_are_in_no_class),
         cmocka_unit_test(jobs_are_not_mixed),
+        cmocka_unit_test(an_imbalance_stands_for_the_waits_that_it_gathers),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -69,10 +69,28 @@ static struct psc_place draw_place(GRand *random)
     return place;
 }
 
+static void draw_cause(GRand *random, struct psc_cause *cause)
+{
+    cause->share = draw_real(random, 1);
+    draw_ranks(random, cause->ranks);
+    if (!draw_below(random, 4))
+        return;
+    draw_ranks(random, cause->threads);
+    cause->activity = (enum psc_activity)draw_below(random, PSC_ACTIVITY_IN_OPENMP + 1);
+    cause->seconds = draw_real(random, 1e4);
+    if (draw_below(random, 4))
+        cause->place = draw_place(random);
+    if (g_rand_boolean(random))
+        cause->after = draw_place(random);
+    for (int count = draw_below(random, 3); count > 0; count--) {
+        struct psc_place caller = draw_place(random);
+        g_array_append_val(cause->stack, caller);
+    }
+}
+
 static void draw_lists(GRand *random, struct psc_finding *finding)
 {
     struct psc_cluster cluster = {.ranks = draw_ranks(random, psc_rankset_create())};
-    struct psc_cause cause = {.ranks = draw_ranks(random, psc_rankset_create())};
     struct psc_figure figure = {.name = draw_text(random)};
     struct psc_part part = {.place = draw_place(random)};
     struct psc_place caller = draw_place(random);
@@ -81,11 +99,10 @@ static void draw_lists(GRand *random, struct psc_finding *finding)
     cluster.severity = draw_real(random, 100);
     cluster.max_severity = draw_real(random, 100);
     cluster.seconds = draw_real(random, 1e4);
-    cause.share = draw_real(random, 1);
     figure.value = draw_real(random, 1e20);
     part.share = draw_real(random, 1);
     g_array_append_val(finding->clusters, cluster);
-    g_array_append_val(finding->causes, cause);
+    draw_cause(random, psc_finding_add_cause(finding));
     g_array_append_val(finding->evidence, figure);
     g_array_append_val(finding->parts, part);
     g_array_append_val(finding->stack, caller);
@@ -93,7 +110,11 @@ static void draw_lists(GRand *random, struct psc_finding *finding)
 
 static void draw_finding(GRand *random, struct psc_finding *finding)
 {
-    finding->key = g_rand_boolean(random) ? "LateSender" : maybe_text(random);
+    static const char *const keys[] = {"LateSender",    "LoadImbalance", "OmpLock",
+                                       "OmpSerialCode", "SharedCore",    "Hang"};
+
+    finding->key =
+        draw_below(random, 4) ? keys[draw_below(random, G_N_ELEMENTS(keys))] : maybe_text(random);
     finding->id = maybe_text(random);
     finding->name = maybe_text(random);
     finding->advice = maybe_text(random);
@@ -104,10 +125,16 @@ static void draw_finding(GRand *random, struct psc_finding *finding)
     finding->confidence = draw_real(random, 1);
     finding->seconds = draw_real(random, 1e4);
     finding->gain_seconds = draw_real(random, 1e4);
+    finding->balanced_gain_seconds = draw_real(random, 1e4);
+    finding->phase = maybe_text(random);
+    finding->from_seconds = draw_real(random, 1e4);
+    finding->until_seconds = draw_real(random, 1e4);
+    finding->growth = draw_real(random, 100);
     finding->extent = (enum psc_extent)draw_below(random, PSC_EXTENT_RUN + 1);
     finding->place = draw_place(random);
     finding->stack_share = draw_real(random, 1);
     draw_ranks(random, finding->ranks);
+    draw_ranks(random, finding->threads);
     for (int count = draw_below(random, 5); count > 0; count--)
         draw_lists(random, finding);
 }
@@ -142,6 +169,27 @@ static void draw_experiment(GRand *random, struct psc_experiment *experiment)
     }
 }
 
+static void draw_efficiency(GRand *random, struct psc_efficiency *to)
+{
+    double *const values[] = {&to->parallel,     &to->load_balance,     &to->communication,
+                              &to->mpi_parallel, &to->mpi_load_balance, &to->mpi_communication,
+                              &to->omp_parallel, &to->omp_load_balance, &to->omp_communication};
+    size_t count = 3 * (size_t)draw_below(random, 4);
+
+    for (size_t i = 0; i < count; i++)
+        *values[i] = draw_real(random, 1);
+}
+
+static void draw_phase(GRand *random, struct psc_phase *phase)
+{
+    phase->name = maybe_text(random);
+    phase->kind = maybe_text(random);
+    phase->job = draw_below(random, 3);
+    phase->iterations = draw_count(random);
+    phase->seconds = draw_real(random, 1e6);
+    draw_efficiency(random, &phase->efficiency);
+}
+
 static void draw_run(GRand *random, struct psc_run *run)
 {
     int *const counts[] = {&run->exit_status, &run->threads,           &run->hosts,      &run->jobs,
@@ -154,6 +202,8 @@ static void draw_run(GRand *random, struct psc_run *run)
     run->directory = maybe_text(random);
     run->command = maybe_text(random);
     run->strategy = maybe_text(random);
+    run->phase = maybe_text(random);
+    run->iterations = draw_count(random);
     run->threshold = draw_real(random, 100);
     run->complete = g_rand_boolean(random);
     run->ranks = draw_below(random, 9000);
@@ -168,9 +218,11 @@ static struct psc_report *draw_report(guint32 seed)
     struct psc_report *report = psc_report_create();
 
     draw_run(random, &report->run);
+    draw_efficiency(random, &report->efficiency);
     for (int count = draw_below(random, 8); count > 0; count--) {
         psc_report_note(report, "%s", draw_text(random));
         draw_finding(random, psc_report_add_finding(report));
+        draw_phase(random, psc_report_add_phase(report));
         draw_call(random, psc_report_add_call(report));
         draw_experiment(random, psc_report_add_experiment(report));
     }

@@ -17,6 +17,7 @@ struct sketch {
     enum psc_extent extent;
     int job;
     bool refined;
+    double gain; /* 0 if unknown */
 };
 
 static void add(struct psc_report *report, const struct sketch *sketch)
@@ -27,6 +28,7 @@ static void add(struct psc_report *report, const struct sketch *sketch)
     finding->advice = sketch->id; /* which the order ignores */
     finding->key = sketch->key;
     finding->seconds = sketch->seconds;
+    finding->gain_seconds = sketch->gain > 0 ? sketch->gain : NAN;
     finding->severity = sketch->severity;
     finding->place = (struct psc_place){
         .call = sketch->call, .function = sketch->function, .line = sketch->line};
@@ -97,6 +99,32 @@ static void an_unrelated_parent_keeps_its_place(G_GNUC_UNUSED void **state)
     ORDER("pc", {PARENT}, {CHILD, .refined = true});
 }
 
+static void hangs_and_launch_checks_lead_and_the_rest_go_by_gain(G_GNUC_UNUSED void **state)
+{
+    ORDER("hosabc", {"h", "Hang", .seconds = 0.1}, {"o", "Oversubscribed", .seconds = 0.2},
+          {"s", "SharedCore", .seconds = NAN, .severity = NAN}, {"a", .seconds = 1, .gain = 3},
+          {"b", .seconds = 2}, {"c", .seconds = 9, .gain = 0.01});
+}
+
+#define IMBALANCE "i", "LoadImbalance", .gain = 5
+#define GATHERED "w", "LateSender", .refined = true
+
+static void a_gathered_wait_follows_the_imbalance_with_its_gain(G_GNUC_UNUSED void **state)
+{
+    ORDER("iwx", {IMBALANCE}, {GATHERED, .gain = 5}, {"x", .gain = 4});
+    ORDER("ixw", {IMBALANCE}, {GATHERED, .gain = 4.5}, {"x", .gain = 4});
+    ORDER("ixw", {IMBALANCE}, {GATHERED, .gain = 5, .ranks = "1"}, {"x", .gain = 4});
+}
+
+static void a_gathered_wait_comes_before_mpi_time(G_GNUC_UNUSED void **state)
+{
+    ORDER("iwp", {IMBALANCE}, {GATHERED, .gain = 1}, {PARENT, .line = 3, .refined = true});
+    ORDER("iwpx", {IMBALANCE}, {GATHERED, .gain = 1}, {PARENT, .gain = 3}, {"x", .gain = 2});
+    ORDER("ipw", {IMBALANCE}, {GATHERED, .gain = 1, .job = 1}, {PARENT, .gain = 3});
+    ORDER("hipw", {"h", "Hang", .line = 7}, {IMBALANCE}, {GATHERED, .gain = 1, .line = 7},
+          {PARENT, .gain = 3});
+}
+
 static void calls_go_by_time_then_place(G_GNUC_UNUSED void **state)
 {
     const double seconds[] = {NAN, 1, 1, 2};
@@ -120,6 +148,9 @@ int main(void)
         cmocka_unit_test(ties_do_not_depend_on_arrival),
         cmocka_unit_test(a_parent_follows_its_last_refinement),
         cmocka_unit_test(an_unrelated_parent_keeps_its_place),
+        cmocka_unit_test(hangs_and_launch_checks_lead_and_the_rest_go_by_gain),
+        cmocka_unit_test(a_gathered_wait_follows_the_imbalance_with_its_gain),
+        cmocka_unit_test(a_gathered_wait_comes_before_mpi_time),
         cmocka_unit_test(calls_go_by_time_then_place),
     };
 

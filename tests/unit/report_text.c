@@ -59,7 +59,7 @@ static struct psc_report *create_run(int findings)
     report->run.mpi_percent = 3.2;
     for (int i = 0; i < findings; i++) {
         struct psc_finding *finding = psc_report_add_finding(report);
-        struct psc_cause cause = {1, psc_rankset_parse("3", NULL)};
+        struct psc_cause *cause = psc_finding_add_cause(finding);
         finding->key = keys[i % G_N_ELEMENTS(keys)];
         struct psc_label label = psc_property_label(psc_property_find(finding->key), NULL);
         finding->name = label.name;
@@ -68,7 +68,8 @@ static struct psc_report *create_run(int findings)
         finding->severity = 8;
         finding->seconds = finding->confidence = 1;
         psc_rankset_add(finding->ranks, 0);
-        g_array_append_val(finding->causes, cause);
+        psc_rankset_add(cause->ranks, 3);
+        cause->share = 1;
     }
     return report;
 }
@@ -88,7 +89,8 @@ static void not_measured_never_reads_as_nothing_found(G_GNUC_UNUSED void **state
     report->run.ranks = 0;
     psc_report_note(report, "The program is %s.", "static");
     psc_report_note(report, "The program is static.");
-    assert_summary(report, "psc: not measured: no MPI rank was seen, so there is no verdict\n"
+    assert_summary(report, "psc: not measured: no MPI rank or OpenMP region was seen,\n"
+                           "     so there is no verdict\n"
                            "note: The program is static.\n");
 
     report->run.ranks = 1;
@@ -140,6 +142,98 @@ static void many_notes_fit_one_screen(G_GNUC_UNUSED void **state)
     assert_in_range(count(screen, "\n"), 20, 30);
     assert_int_equal(count(screen, "note: "), 8);
     assert_true(g_str_has_suffix(screen, "\n32 more notes: psc_report 'my run.psc'\n"));
+}
+
+/* Wherever its lines break. */
+static void assert_says(const struct psc_report *report, const char *words)
+{
+    g_autofree char *text = print(report, 0);
+    g_autoptr(GRegex) breaks = g_regex_new("\\s+", 0, 0, NULL);
+    g_autofree char *flat = g_regex_replace_literal(breaks, text, -1, 0, " ", 0, NULL);
+
+    if (!strstr(flat, words))
+        fail_msg("no \"%s\" in\n%s", words, text);
+}
+
+static struct psc_cause *make_imbalance(struct psc_finding *finding, uint32_t line)
+{
+    struct psc_cause *cause = &g_array_index(finding->causes, struct psc_cause, 0);
+    struct psc_part wait = {finding->place, 1};
+
+    g_array_append_val(finding->parts, wait);
+    finding->key = "LoadImbalance";
+    finding->name = "Load imbalance";
+    finding->place = cause->place =
+        (struct psc_place){.function = "refine", .file = "mesh.c", .line = line};
+    finding->gain_seconds = cause->seconds = 2.5;
+    finding->balanced_gain_seconds = 1.25;
+    cause->activity = PSC_ACTIVITY_COMPUTING;
+    return cause;
+}
+
+static void five_imbalances_fit_with_code_gain_and_wait(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(psc_report) report = create_run(5);
+
+    for (guint i = 0; i < 5; i++)
+        make_imbalance(report->findings->pdata[i], 201 + i);
+    report->run.iterations = 500;
+    g_autofree char *screen = print(report, 0);
+    assert_in_range(count(screen, "\n"), 20, 30);
+    assert_int_equal(count(screen, "takes 2.5 s longer on rank 3"), 5);
+    assert_int_equal(count(screen, "balance it and the run gets 10% shorter"), 5);
+    assert_int_equal(count(screen, "MPI_Wait in step (a.c:10"), 5);
+    assert_says(report,
+                "5. refine (mesh.c:205) takes 2.5 s longer on rank 3; balance it and the run "
+                "gets 10% shorter [LoadImbalance] rank 0 waiting at MPI_Wait in step");
+}
+
+static void a_cause_says_no_more_than_is_known(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(psc_report) report = create_run(1);
+    struct psc_finding *finding = report->findings->pdata[0];
+    struct psc_cause *cause = make_imbalance(finding, 9);
+
+    finding->balanced_gain_seconds = cause->seconds = NAN;
+    assert_says(report, "refine (mesh.c:9) takes longer on rank 3; remove it and the run gets 20%");
+    finding->gain_seconds = 0;
+    assert_says(report, "rank 3; removing it would not shorten the run");
+    finding->gain_seconds = NAN;
+    psc_rankset_add(cause->ranks, 0);
+    assert_says(report, "on whichever is late of ranks 0,3 waits MPI_Wait");
+    cause->activity = PSC_ACTIVITY_OFF_CPU;
+    cause->place.call = "MPI_Send";
+    assert_says(report, "ranks 0,3 spend longer off the processor before MPI_Send in refine");
+    cause->activity = PSC_ACTIVITY_IN_MPI;
+    assert_says(report, "] MPI_Send in refine (mesh.c:9) takes longer");
+    cause->activity = PSC_ACTIVITY_UNKNOWN;
+    cause->after.call = "MPI_Recv";
+    assert_says(report, "the code between MPI_Recv and MPI_Send in refine (mesh.c:9) takes");
+}
+
+static void a_program_without_mpi_has_threads_and_no_ranks(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(psc_report) report = create_run(0);
+    struct psc_finding *finding = psc_report_add_finding(report);
+
+    report->run.ranks = 1;
+    report->run.threads = 4;
+    report->run.mpi_percent = NAN;
+    finding->key = "OmpCritical";
+    finding->name = "Critical section overhead";
+    finding->extent = PSC_EXTENT_RUN;
+    finding->severity = 8;
+    psc_rankset_add(finding->ranks, 0);
+    assert_summary(report, "psc: 1 finding above 5% (4 threads, 12.5 s)\n\n"
+                           "1. Critical section overhead [OmpCritical]\n"
+                           "   where     OpenMP constructs in several functions\n"
+                           "   cost      8% of the time\n");
+    finding->key = "OmpSerialCode";
+    finding->extent = PSC_EXTENT_SITE;
+    finding->place = (struct psc_place){"omp parallel", "step", "a.c", .line = 5};
+    psc_rankset_add_range(finding->threads, (struct psc_range){1, 3, 1});
+    assert_says(report, "serial code before omp parallel in step (a.c:5) cost 8% of the time on "
+                        "threads 1-3 ");
 }
 
 static void assert_fit_for_a_terminal(const char *text)
@@ -194,6 +288,9 @@ int main(void)
         cmocka_unit_test(a_partial_report_says_so_first),
         cmocka_unit_test(many_findings_fit_one_screen),
         cmocka_unit_test(many_notes_fit_one_screen),
+        cmocka_unit_test(five_imbalances_fit_with_code_gain_and_wait),
+        cmocka_unit_test(a_cause_says_no_more_than_is_known),
+        cmocka_unit_test(a_program_without_mpi_has_threads_and_no_ranks),
         cmocka_unit_test(no_text_breaks_the_layout_or_reaches_the_terminal_raw),
         cmocka_unit_test(amounts_have_three_digits_and_a_unit),
         cmocka_unit_test(a_long_rank_list_is_cut_and_counted),

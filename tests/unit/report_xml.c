@@ -92,7 +92,13 @@ static void same_cause(const void *left, const void *right)
     const struct psc_cause *a = left, *b = right;
 
     SAME_RANKS(ranks);
+    SAME_RANKS(threads);
     SAME_REAL(share);
+    SAME_REAL(seconds);
+    SAME(activity);
+    same_place(&a->place, &b->place);
+    same_place(&a->after, &b->after);
+    SAME_LIST(stack, same_place);
 }
 
 static void same_figure(const void *left, const void *right)
@@ -126,6 +132,12 @@ static void same_finding(const void *left, const void *right)
     SAME_REAL(confidence);
     SAME_REAL(seconds);
     SAME_REAL(gain_seconds);
+    SAME_REAL(balanced_gain_seconds);
+    SAME_TEXT(phase);
+    SAME_REAL(from_seconds);
+    SAME_REAL(until_seconds);
+    SAME_REAL(growth);
+    SAME_RANKS(threads);
     SAME(extent);
     same_place(&a->place, &b->place);
     SAME_RANKS(ranks);
@@ -182,6 +194,31 @@ static void same_experiment(const void *left, const void *right)
     SAME_ENTRIES(proven, same_string);
 }
 
+static void same_efficiency(const struct psc_efficiency *a, const struct psc_efficiency *b)
+{
+    SAME_REAL(parallel);
+    SAME_REAL(load_balance);
+    SAME_REAL(communication);
+    SAME_REAL(mpi_parallel);
+    SAME_REAL(mpi_load_balance);
+    SAME_REAL(mpi_communication);
+    SAME_REAL(omp_parallel);
+    SAME_REAL(omp_load_balance);
+    SAME_REAL(omp_communication);
+}
+
+static void same_phase(const void *left, const void *right)
+{
+    const struct psc_phase *a = left, *b = right;
+
+    SAME_TEXT(name);
+    SAME_TEXT(kind);
+    SAME(job);
+    SAME(iterations);
+    SAME_REAL(seconds);
+    same_efficiency(&a->efficiency, &b->efficiency);
+}
+
 static void same_run(const struct psc_run *a, const struct psc_run *b)
 {
     SAME_TEXT(date);
@@ -189,6 +226,8 @@ static void same_run(const struct psc_run *a, const struct psc_run *b)
     SAME_TEXT(directory);
     SAME_TEXT(command);
     SAME_TEXT(strategy);
+    SAME_TEXT(phase);
+    SAME(iterations);
     SAME_REAL(threshold);
     SAME(complete);
     SAME(exit_status);
@@ -213,6 +252,8 @@ static void assert_round_trip(const struct psc_report *a)
     g_autoptr(psc_report) b = psc_report_load(path, &error);
     assert_string_equal(error ? error->message : "", "");
     same_run(&a->run, &b->run);
+    same_efficiency(&a->efficiency, &b->efficiency);
+    SAME_ENTRIES(phases, same_phase);
     SAME_ENTRIES(findings, same_finding);
     SAME_ENTRIES(mpi_calls, same_call);
     SAME_ENTRIES(search, same_experiment);
@@ -303,6 +344,25 @@ static void a_property_has_the_shape_of_periscope(G_GNUC_UNUSED void **state)
     assert_saved_with(report, "<psc:ranks>0-1024</psc:ranks>");
 }
 
+static void an_openmp_property_has_its_region_and_threads(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(psc_report) report = psc_report_create();
+    struct psc_finding *finding = psc_report_add_finding(report);
+
+    finding->key = "OmpSerialCode";
+    assert_saved_with(report, "Region=\"SUB_REGION\"");
+    finding->key = "OmpImbalanceLoop";
+    finding->place.call = "omp for";
+    psc_rankset_add(finding->ranks, 7);
+    psc_rankset_add_range(finding->threads, (struct psc_range){1, 512, 1});
+    assert_saved_with(report, "Region=\"DO_REGION\"");
+    assert_saved_with(report, "<property cluster=\"true\"");
+    psc_rankset_add(finding->ranks, 8);
+    assert_saved_with(report, "<execObj process=\"8\" thread=\"512\"/>");
+    psc_rankset_add(finding->threads, 513);
+    assert_saved_with(report, "<psc:ranks>7-8</psc:ranks>");
+}
+
 static void damage_gives_a_report_or_a_located_error(G_GNUC_UNUSED void **state)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -336,6 +396,7 @@ int main(void)
         cmocka_unit_test(json_is_well_formed_and_keeps_texts),
         cmocka_unit_test(long_texts_and_ragged_rank_sets_read_back),
         cmocka_unit_test(a_property_has_the_shape_of_periscope),
+        cmocka_unit_test(an_openmp_property_has_its_region_and_threads),
         cmocka_unit_test(damage_gives_a_report_or_a_located_error),
     };
 
