@@ -2,12 +2,14 @@
 
 #include "agents/symbols/atomics.h"
 #include "agents/symbols/debuginfo.h"
+#include "agents/symbols/decode.h"
 #include "agents/symbols/files.h"
 #include "agents/symbols/fortran.h"
 #include "agents/symbols/names.h"
+#include "agents/symbols/openmp.h"
 #include "agents/symbols/symtab.h"
 
-/* How many functions that jump to one another are followed in search of an MPI call. */
+/* How many functions that jump to one another are followed in search of a call. */
 enum {
     MAX_TAIL_FUNCTIONS = 32
 };
@@ -22,7 +24,13 @@ struct module {
     struct psc_elf_file *debug_file; /* may be NULL */
     struct psc_debuginfo *info;      /* may be NULL */
     struct psc_symtab *symtab;
-    struct psc_fortran_sources *sources;
+    struct psc_sources *sources;
+};
+
+/* What differs between the calls into MPI and those into an OpenMP runtime. */
+struct library {
+    bool (*is_call)(const char *symbol, const char *call);
+    struct psc_place (*place_of_call)(struct module *module, uint64_t address, const char *call);
 };
 
 struct answer {
@@ -56,14 +64,14 @@ static void open_debug_information(struct module *module, const char *path)
     if (debug)
         module->info = psc_debuginfo_open(debug);
     module->symtab = psc_symtab_create(module->file->elf, debug);
-    module->sources = psc_fortran_sources_create(module->file->modified);
+    module->sources = psc_sources_create(module->file->modified);
 }
 
 static void close_module(void *data)
 {
     struct module *module = data;
 
-    g_clear_pointer(&module->sources, psc_fortran_sources_destroy);
+    g_clear_pointer(&module->sources, psc_sources_destroy);
     g_clear_pointer(&module->symtab, psc_symtab_destroy);
     psc_debuginfo_close(module->info);
     psc_elf_file_close(module->debug_file);
@@ -123,7 +131,7 @@ static struct psc_place place_of_code(struct module *module, uint64_t address)
 }
 
 /* For an instruction that calls MPI itself, as far as anything shows. */
-static struct psc_place place_of_call(struct module *module, uint64_t address, const char *call)
+static struct psc_place place_of_mpi_call(struct module *module, uint64_t address, const char *call)
 {
     struct psc_place place = place_of_code(module, address);
 
@@ -132,6 +140,20 @@ static struct psc_place place_of_call(struct module *module, uint64_t address, c
         place.line = psc_fortran_line_of_call(module->sources, &place);
     return place;
 }
+
+static struct psc_place place_of_construct(struct module *module, uint64_t address,
+                                           const char *construct)
+{
+    const struct psc_openmp_clues clues = {module->code, module->info, module->sources};
+    struct psc_place place = place_of_code(module, address);
+
+    place.call = construct;
+    psc_openmp_correct_call(&clues, address, &place);
+    return place;
+}
+
+static const struct library MPI = {psc_symbol_is_call, place_of_mpi_call};
+static const struct library OPENMP = {psc_symbol_is_construct, place_of_construct};
 
 static void add_tail_calls(struct module *module, const struct psc_call_site *site,
                            GPtrArray *functions)
@@ -145,10 +167,11 @@ static void add_tail_calls(struct module *module, const struct psc_call_site *si
         g_ptr_array_add(functions, (void *)jumps);
 }
 
-/* A function that ends in an MPI call jumps there and leaves no return address. Finds the one such
+/* A function that ends in a call jumps there and leaves no return address. Finds the one such
  * jump that the site's callee can lead to, and fails if there may be another. */
-static bool find_tail_call(struct module *module, const struct psc_call_site *site,
-                           const char *call, struct psc_place *place)
+static bool find_tail_call(struct module *module, const struct library *library,
+                           const struct psc_call_site *site, const char *call,
+                           struct psc_place *place)
 {
     g_autoptr(GPtrArray) functions = g_ptr_array_new();
     bool is_found = false;
@@ -162,11 +185,11 @@ static bool find_tail_call(struct module *module, const struct psc_call_site *si
 
             if (!jump->callee || functions->len > MAX_TAIL_FUNCTIONS)
                 return false;
-            if (!psc_symbol_is_call(jump->callee, call)) {
+            if (!library->is_call(jump->callee, call)) {
                 add_tail_calls(module, jump, functions);
                 continue;
             }
-            struct psc_place candidate = place_of_call(module, jump->address, call);
+            struct psc_place candidate = library->place_of_call(module, jump->address, call);
             if (is_found && !psc_place_equal(&candidate, place))
                 return false;
             *place = candidate;
@@ -176,7 +199,8 @@ static bool find_tail_call(struct module *module, const struct psc_call_site *si
     return is_found && place->line && !psc_is_library_header(place->file);
 }
 
-static struct psc_place find_place(struct module *module, uint64_t address, const char *call)
+static struct psc_place find_place(struct module *module, const struct library *library,
+                                   uint64_t address, const char *call)
 {
     struct psc_place place;
 
@@ -185,13 +209,14 @@ static struct psc_place find_place(struct module *module, uint64_t address, cons
     if (!call || !module->info)
         return place_of_code(module, address);
     const struct psc_call_site *site = psc_debuginfo_call(module->info, address);
-    if (!site || (site->callee && psc_symbol_is_call(site->callee, call)))
-        return place_of_call(module, address, call);
-    return find_tail_call(module, site, call, &place) ? place : place_of_code(module, address);
+    if (!site || (site->callee && library->is_call(site->callee, call)))
+        return library->place_of_call(module, address, call);
+    return find_tail_call(module, library, site, call, &place) ? place
+                                                               : place_of_code(module, address);
 }
 
-struct psc_place psc_symbols_locate(struct psc_symbols *symbols, const char *module,
-                                    uint64_t address, const char *call)
+static struct psc_place locate(struct psc_symbols *symbols, const struct library *library,
+                               const char *module, uint64_t address, const char *call)
 {
     struct psc_place question = {
         .call = psc_intern(call), .module = psc_intern(module), .offset = address};
@@ -202,13 +227,20 @@ struct psc_place psc_symbols_locate(struct psc_symbols *symbols, const char *mod
     if (!question.module)
         return question;
     /* The instruction after a call may belong to another line or function. */
-    struct psc_place place = find_place(module_at(symbols, module), address - 1, question.call);
-    place.call = question.call;
+    struct psc_place place =
+        find_place(module_at(symbols, module), library, address - 1, question.call);
+    place.call = place.call ? place.call : question.call;
     place.module = question.module;
     place.offset = place.line ? 0 : address;
     answer = g_memdup2(&(struct answer){question, place}, sizeof *answer);
     g_hash_table_add(symbols->answers, answer);
     return place;
+}
+
+struct psc_place psc_symbols_locate(struct psc_symbols *symbols, const char *module,
+                                    uint64_t address, const char *call)
+{
+    return locate(symbols, &MPI, module, address, call);
 }
 
 size_t psc_symbols_frames(struct psc_symbols *symbols, const char *module, uint64_t address,
@@ -227,8 +259,16 @@ size_t psc_symbols_frames(struct psc_symbols *symbols, const char *module, uint6
 struct psc_place psc_symbols_locate_entry(struct psc_symbols *symbols, const char *module,
                                           uint64_t address)
 {
-    struct psc_place place = psc_symbols_locate(symbols, module, address + 1, NULL);
+    const struct module *opened = module ? module_at(symbols, module) : NULL;
+    struct psc_place place = {0};
 
+    if (opened && opened->info) {
+        place = psc_debuginfo_entry(opened->info, address);
+        psc_openmp_correct_entry(opened->sources, &place);
+    }
+    if (opened && opened->symtab && !place.function)
+        place.function = psc_name_of_symbol(psc_symtab_name(opened->symtab, address));
+    place.module = psc_intern(module);
     place.offset = place.line ? 0 : address;
     return place;
 }
@@ -236,10 +276,7 @@ struct psc_place psc_symbols_locate_entry(struct psc_symbols *symbols, const cha
 struct psc_place psc_symbols_locate_construct(struct psc_symbols *symbols, const char *module,
                                               uint64_t address, const char *construct)
 {
-    struct psc_place place = psc_symbols_locate(symbols, module, address, NULL);
-
-    place.call = psc_intern(construct);
-    return place;
+    return locate(symbols, &OPENMP, module, address, construct);
 }
 
 uint64_t psc_symbols_function_start(struct psc_symbols *symbols, const char *module,
@@ -247,7 +284,7 @@ uint64_t psc_symbols_function_start(struct psc_symbols *symbols, const char *mod
 {
     const struct psc_code *code = module ? bare_module_at(symbols, module)->code : NULL;
 
-    return code ? psc_code_function_start(code, address) : 0;
+    return code ? psc_code_function(code, address).start : 0;
 }
 
 bool psc_symbols_is_atomic(struct psc_symbols *symbols, const char *module, uint64_t address)
@@ -259,5 +296,5 @@ bool psc_symbols_is_atomic(struct psc_symbols *symbols, const char *module, uint
 
 bool psc_symbols_can_decode(void)
 {
-    return psc_atomics_can_decode();
+    return psc_can_decode();
 }

@@ -1,15 +1,23 @@
 #include "agents/unwind.h"
 
+#include "agents/symbols/code.h"
 #include "agents/symbols/files.h"
+#include "agents/symbols/rules.h"
+#include "agents/symbols/spans.h"
 
-#include <elfutils/libdwfl.h>
-#include <glib.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-/* libdwfl wants ids for the process and the thread, and only hands them back. */
 enum {
-    ANY_ID = 1
+    MAX_ADDRESSES = 1 << 18
+};
+
+/* The unwind tables of one file, shared by all the unwinders of this process. */
+struct tables {
+    char *key;
+    struct psc_elf_file *file; /* NULL if unreadable */
+    struct psc_code *code;
+    Dwarf *dwarf; /* opened only for an address that .eh_frame lacks */
+    bool was_dwarf_tried;
+    GHashTable *rule_at; /* address to one of the rules, or to NULL */
+    GHashTable *rules;
 };
 
 struct module {
@@ -17,48 +25,113 @@ struct module {
     uint64_t bias;
     uint64_t start;
     uint64_t end;
-    bool was_tried;
-    Dwfl_Module *loaded;
-};
-
-/* One call of psc_unwind. The sample's bounds are read once, since its writer may change them. */
-struct walk {
-    const struct psc_stack_sample *sample;
-    uint64_t pc;
-    uint64_t stack_address;
-    uint64_t stack_size;
-    uint64_t *addresses;
-    size_t capacity;
-    size_t count;
+    struct tables *tables; /* NULL until first needed */
 };
 
 struct psc_unwinder {
-    GArray *modules;
-    Dwfl *dwfl;
-    bool is_attached;
-    struct walk walk;
+    GPtrArray *modules;
+    GArray *spans; /* of the modules; NULL after a change */
 };
 
-/* Unwind tables are in the module itself, and libdwfl's own search would ask debuginfod. */
-static int find_no_debug_file(Dwfl_Module *module G_GNUC_UNUSED, void **data G_GNUC_UNUSED,
-                              const char *name G_GNUC_UNUSED, Dwarf_Addr base G_GNUC_UNUSED,
-                              const char *path G_GNUC_UNUSED, const char *link G_GNUC_UNUSED,
-                              GElf_Word checksum G_GNUC_UNUSED, char **found G_GNUC_UNUSED)
+static GHashTable *shared_tables; /* by key; NULL while there are none */
+
+/* A program may be rebuilt between two of its runs. */
+static char *key_of(const char *path)
 {
-    return -1;
+    struct stat status;
+
+    if (stat(path, &status) < 0)
+        return g_strdup(path);
+    return g_strdup_printf("%s %ju %jd.%ld", path, (uintmax_t)status.st_ino,
+                           (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
-static void clear_module(void *module)
+static struct tables *acquire_tables(const char *path)
 {
-    g_free(((struct module *)module)->path);
+    g_autofree char *key = key_of(path);
+
+    if (!shared_tables)
+        shared_tables = g_hash_table_new(g_str_hash, g_str_equal);
+    struct tables *tables = g_hash_table_lookup(shared_tables, key);
+    if (tables)
+        return g_rc_box_acquire(tables);
+    tables = g_rc_box_new0(struct tables);
+    tables->key = g_steal_pointer(&key);
+    tables->file = psc_elf_file_open(path);
+    tables->code = tables->file ? psc_code_create(tables->file->elf) : NULL;
+    tables->rule_at = g_hash_table_new(NULL, NULL);
+    tables->rules =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_hash_table_insert(shared_tables, tables->key, tables);
+    return tables;
+}
+
+static void clear_tables(void *data)
+{
+    struct tables *tables = data;
+
+    g_hash_table_remove(shared_tables, tables->key);
+    if (!g_hash_table_size(shared_tables))
+        g_clear_pointer(&shared_tables, g_hash_table_unref);
+    g_hash_table_unref(tables->rules);
+    g_hash_table_unref(tables->rule_at);
+    dwarf_end(tables->dwarf);
+    g_clear_pointer(&tables->code, psc_code_destroy);
+    psc_elf_file_close(tables->file);
+    g_free(tables->key);
+}
+
+/* Code that was built without .eh_frame may have its tables among the debug information. */
+static Dwarf_Frame *row_at(struct tables *tables, uint64_t address)
+{
+    Dwarf_Frame *row = psc_code_frame(tables->code, address);
+
+    if (row)
+        return row;
+    if (!tables->was_dwarf_tried)
+        tables->dwarf = dwarf_begin_elf(tables->file->elf, DWARF_C_READ, NULL);
+    tables->was_dwarf_tried = true;
+    return dwarf_cfi_addrframe(dwarf_getcfi(tables->dwarf), address, &row) ? NULL : row;
+}
+
+static GBytes *read_rule(struct tables *tables, uint64_t address)
+{
+    g_autofree Dwarf_Frame *row = tables->file ? row_at(tables, address) : NULL;
+    g_autoptr(GBytes) rule = row ? psc_rule_compile(row) : NULL;
+
+    if (rule && !g_hash_table_contains(tables->rules, rule))
+        g_hash_table_add(tables->rules, g_bytes_ref(rule));
+    return rule ? g_hash_table_lookup(tables->rules, rule) : NULL;
+}
+
+static GBytes *rule_at(struct tables *tables, uint64_t address)
+{
+    void *rule = NULL;
+
+    if (g_hash_table_lookup_extended(tables->rule_at, GSIZE_TO_POINTER(address), NULL, &rule))
+        return rule;
+    if (g_hash_table_size(tables->rule_at) >= MAX_ADDRESSES)
+        g_hash_table_remove_all(tables->rule_at);
+    rule = read_rule(tables, address);
+    g_hash_table_insert(tables->rule_at, GSIZE_TO_POINTER(address), rule);
+    return rule;
+}
+
+static void free_module(void *data)
+{
+    struct module *module = data;
+
+    if (module->tables)
+        g_rc_box_release_full(module->tables, clear_tables);
+    g_free(module->path);
+    g_free(module);
 }
 
 struct psc_unwinder *psc_unwinder_create(void)
 {
     struct psc_unwinder *unwinder = g_new0(struct psc_unwinder, 1);
 
-    unwinder->modules = g_array_new(FALSE, FALSE, sizeof(struct module));
-    g_array_set_clear_func(unwinder->modules, clear_module);
+    unwinder->modules = g_ptr_array_new_with_free_func(free_module);
     return unwinder;
 }
 
@@ -66,159 +139,73 @@ void psc_unwinder_destroy(struct psc_unwinder *unwinder)
 {
     if (!unwinder)
         return;
-    dwfl_end(unwinder->dwfl);
-    g_array_unref(unwinder->modules);
+    g_clear_pointer(&unwinder->spans, g_array_unref);
+    g_ptr_array_unref(unwinder->modules);
     g_free(unwinder);
-}
-
-static void unload_modules(struct psc_unwinder *unwinder)
-{
-    g_clear_pointer(&unwinder->dwfl, dwfl_end);
-    unwinder->is_attached = false;
-    for (guint i = 0; i < unwinder->modules->len; i++) {
-        struct module *module = &g_array_index(unwinder->modules, struct module, i);
-
-        module->was_tried = false;
-        module->loaded = NULL;
-    }
 }
 
 void psc_unwinder_add_module(struct psc_unwinder *unwinder, const char *path, uint64_t bias,
                              uint64_t start, uint64_t end)
 {
+    g_clear_pointer(&unwinder->spans, g_array_unref);
     /* A library may take the addresses of one that the process has closed. */
     for (guint i = unwinder->modules->len; i--;) {
-        const struct module *old = &g_array_index(unwinder->modules, struct module, i);
+        const struct module *old = unwinder->modules->pdata[i];
 
         if (old->start == start && old->end == end && old->bias == bias && !strcmp(old->path, path))
             return;
-        if (old->start < end && start < old->end) {
-            g_array_remove_index_fast(unwinder->modules, i);
-            unload_modules(unwinder);
-        }
+        if (old->start < end && start < old->end)
+            g_ptr_array_remove_index_fast(unwinder->modules, i);
     }
     struct module module = {.path = g_strdup(path), .bias = bias, .start = start, .end = end};
-    g_array_append_val(unwinder->modules, module);
+    g_ptr_array_add(unwinder->modules, g_memdup2(&module, sizeof module));
 }
 
-static void load_module(struct psc_unwinder *unwinder, struct module *module)
+static struct module *module_at(struct psc_unwinder *unwinder, uint64_t address)
 {
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_no_debug_file};
-    struct stat status;
+    if (!unwinder->spans) {
+        unwinder->spans = psc_spans_create();
+        for (guint i = 0; i < unwinder->modules->len; i++) {
+            struct module *module = unwinder->modules->pdata[i];
 
-    module->was_tried = true;
-    if (!unwinder->dwfl)
-        unwinder->dwfl = dwfl_begin(&callbacks);
-    int fd = unwinder->dwfl ? psc_open_regular(module->path, &status) : -1;
-    if (fd < 0)
-        return;
-    dwfl_report_begin_add(unwinder->dwfl);
-    module->loaded =
-        dwfl_report_elf(unwinder->dwfl, module->path, module->path, fd, module->bias, true);
-    dwfl_report_end(unwinder->dwfl, NULL, NULL);
-    if (!module->loaded)
-        close(fd);
-}
-
-static Dwfl_Module *module_at(struct psc_unwinder *unwinder, uint64_t address)
-{
-    for (guint i = 0; i < unwinder->modules->len; i++) {
-        struct module *module = &g_array_index(unwinder->modules, struct module, i);
-
-        if (address < module->start || address >= module->end)
-            continue;
-        if (!module->was_tried)
-            load_module(unwinder, module);
-        return module->loaded;
+            psc_spans_add(unwinder->spans, module->start, module->end, module);
+        }
+        psc_spans_sort(unwinder->spans);
     }
-    return NULL;
+    return psc_spans_find(unwinder->spans, address);
 }
 
-static bool table_covers(Dwarf_CFI *(*table_of)(Dwfl_Module *, Dwarf_Addr *), Dwfl_Module *module,
-                         uint64_t address)
+/* Without a table it stops: to assume a frame pointer would invent callers. */
+static bool step_to_caller(struct psc_unwinder *unwinder, struct psc_frame *frame)
 {
-    Dwarf_Addr bias = 0;
-    Dwarf_CFI *table = table_of(module, &bias);
-    g_autofree Dwarf_Frame *frame = NULL;
+    /* What follows a call may be another function. */
+    uint64_t address = frame->pc - frame->is_at_return;
+    struct module *module = module_at(unwinder, address);
 
-    return table && !dwarf_cfi_addrframe(table, address - bias, &frame);
-}
-
-/* Without a table libdwfl would guess that there is a frame pointer, and invent callers. */
-static bool can_unwind(struct psc_unwinder *unwinder, uint64_t address)
-{
-    Dwfl_Module *module = module_at(unwinder, address);
-
-    return module && (table_covers(dwfl_module_eh_cfi, module, address) ||
-                      table_covers(dwfl_module_dwarf_cfi, module, address));
-}
-
-static pid_t next_thread(Dwfl *dwfl G_GNUC_UNUSED, void *walk, void **thread)
-{
-    bool is_first = !*thread;
-
-    *thread = walk;
-    return is_first ? ANY_ID : 0;
-}
-
-static bool read_stack(Dwfl *dwfl G_GNUC_UNUSED, Dwarf_Addr address, Dwarf_Word *word, void *data)
-{
-    const struct walk *walk = data;
-    uint64_t offset = address - walk->stack_address;
-
-    if (offset > walk->stack_size || walk->stack_size - offset < sizeof *word)
+    if (!module)
         return false;
-    memcpy(word, walk->sample->bytes + offset, sizeof *word);
-    return true;
-}
-
-static bool set_registers(Dwfl_Thread *thread, void *data)
-{
-    const struct walk *walk = data;
-
-    /* Stops at the first number that this architecture does not have. */
-    for (int i = 0; i < PSC_STACK_REGISTERS; i++)
-        if (!dwfl_thread_state_registers(thread, i, 1, &walk->sample->registers[i]))
-            break;
-    dwfl_thread_state_register_pc(thread, walk->pc);
-    return true;
-}
-
-static int visit_frame(Dwfl_Frame *frame, void *data)
-{
-    struct psc_unwinder *unwinder = data;
-    struct walk *walk = &unwinder->walk;
-    Dwarf_Addr address = 0;
-
-    if (!dwfl_frame_pc(frame, &address, NULL) || !address)
-        return DWARF_CB_ABORT;
-    bool is_return = walk->count > 0;
-    walk->addresses[walk->count++] = address;
-    if (walk->count == walk->capacity || !can_unwind(unwinder, address - is_return))
-        return DWARF_CB_ABORT;
-    return DWARF_CB_OK;
+    if (!module->tables)
+        module->tables = acquire_tables(module->path);
+    GBytes *rule = rule_at(module->tables, address - module->bias);
+    return rule && psc_rule_apply(rule, frame);
 }
 
 size_t psc_unwind(struct psc_unwinder *unwinder, const struct psc_stack_sample *sample,
                   uint64_t *addresses, size_t capacity)
 {
-    static const Dwfl_Thread_Callbacks callbacks = {.next_thread = next_thread,
-                                                    .memory_read = read_stack,
-                                                    .set_initial_registers = set_registers};
-    struct walk *walk = &unwinder->walk;
+    /* The sample's bounds are read once, since its writer may change them. */
+    uint64_t size = *(const volatile uint64_t *)&sample->size;
+    struct psc_frame frame = {.pc = sample->pc,
+                              .stack = sample->bytes,
+                              .stack_address = sample->address,
+                              .stack_size = MIN(size, PSC_STACK_BYTES)};
+    size_t count = 0;
 
     if (!capacity)
         return 0;
-    *walk =
-        (struct walk){sample, sample->pc, sample->address, sample->size, addresses, capacity, 0};
-    walk->stack_size = MIN(walk->stack_size, PSC_STACK_BYTES);
-    addresses[0] = walk->pc;
-    if (!module_at(unwinder, walk->pc))
-        return 1;
-    /* libdwfl takes the architecture from a module, so this has to wait for the first one. */
-    if (!unwinder->is_attached)
-        unwinder->is_attached = dwfl_attach_state(unwinder->dwfl, NULL, ANY_ID, &callbacks, walk);
-    if (unwinder->is_attached)
-        dwfl_getthread_frames(unwinder->dwfl, ANY_ID, visit_frame, unwinder);
-    return MAX(walk->count, 1);
+    memcpy(frame.registers, sample->registers, sizeof frame.registers);
+    do
+        addresses[count++] = frame.pc;
+    while (count < capacity && step_to_caller(unwinder, &frame));
+    return count;
 }

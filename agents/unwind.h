@@ -6,7 +6,8 @@
 
 #include <stddef.h>
 
-/* The address space of one process, as far as unwinding needs it. */
+/* The address space of one process, as far as unwinding needs it. Unwinders share the files that
+ * they open and what they learn from them, so all must be used by one thread. */
 struct psc_unwinder;
 
 struct psc_unwinder *psc_unwinder_create(void);
@@ -14,7 +15,7 @@ struct psc_unwinder *psc_unwinder_create(void);
 void psc_unwinder_destroy(struct psc_unwinder *unwinder);
 
 /* The module is mapped from start to end, at its file's addresses plus bias. Its file is opened
- * only when a stack passes through it. */
+ * only when a stack passes through it. The kernel's own module is "linux-vdso.so.1". */
 void psc_unwinder_add_module(struct psc_unwinder *unwinder, const char *path, uint64_t bias,
                              uint64_t start, uint64_t end);
 

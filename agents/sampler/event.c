@@ -3,6 +3,8 @@
 #include "common/error.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -97,6 +99,35 @@ static int open_task_clock(pid_t thread, int64_t period_ns, uint64_t read_format
     };
 
     return (int)syscall(SYS_perf_event_open, &attributes, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* With a host's first event the kernel patches its scheduler, and waits until every processor has
+ * seen that. This event stays open to keep it so, and costs nothing once its thread has ended. */
+static void *hold_an_event(void *is_warm)
+{
+    open_task_clock(0, 0, 0);
+    g_atomic_int_set((int *)is_warm, true);
+    return NULL;
+}
+
+bool psc_event_warm_up(void)
+{
+    static bool was_started;
+    static int is_warm;
+    sigset_t all, before;
+    pthread_t thread;
+
+    if (was_started)
+        return g_atomic_int_get(&is_warm);
+    was_started = true;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (pthread_create(&thread, NULL, hold_an_event, &is_warm))
+        is_warm = true;
+    else
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return g_atomic_int_get(&is_warm);
 }
 
 /* The kernel allows each user some for every processor, and each process its own limit on top. */

@@ -40,6 +40,9 @@ struct psc_event_totals {
     uint64_t lost;   /* samples; kernels before 6.0 tell only in the ring, and leave this 0 */
 };
 
+/* As psc_sampler_warm_up. */
+bool psc_event_warm_up(void);
+
 /* Fails as psc_sampler_create does. */
 bool psc_event_open(struct psc_event *event, pid_t process, pid_t thread, int64_t period_ns,
                     GError **error);

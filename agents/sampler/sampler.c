@@ -38,6 +38,11 @@ struct reading {
     void *context;
 };
 
+bool psc_sampler_warm_up(void)
+{
+    return psc_event_warm_up();
+}
+
 struct psc_sampler *psc_sampler_create(pid_t process, pid_t thread, int64_t period_ns,
                                        GError **error)
 {

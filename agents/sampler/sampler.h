@@ -22,6 +22,11 @@ typedef void psc_sample_handler(const struct psc_sample *sample, void *context);
 /* Of one thread. */
 struct psc_sampler;
 
+/* Unless something on the host is being sampled already, the first psc_sampler_create blocks for
+ * 10 ms or more. The first call of this starts that wait in the background, and each call tells
+ * whether it is over. */
+bool psc_sampler_warm_up(void);
+
 /* Fails unless `thread` belongs to `process`. If it has ended, the error is G_FILE_ERROR_NOENT;
  * any other error's message completes "No samples were taken: ". */
 struct psc_sampler *psc_sampler_create(pid_t process, pid_t thread, int64_t period_ns,

@@ -6,11 +6,9 @@
 
 #include <stdbool.h>
 
-bool psc_atomics_can_decode(void);
-
 struct psc_atomics;
 
-/* Borrows the code. Decodes a function once, as far as it is asked about. */
+/* Borrows the code. Decodes each function once, when first asked about it. */
 struct psc_atomics *psc_atomics_create(const struct psc_code *code);
 void psc_atomics_destroy(struct psc_atomics *atomics);
 

@@ -3,7 +3,6 @@
 #include <dwarf.h>
 #include <gelf.h>
 #include <glib.h>
-#include <stdbool.h>
 
 /* .eh_frame_hdr as every linker writes it. Its entries follow, sorted by their start. */
 struct index_header {
@@ -93,7 +92,7 @@ static uint64_t start_of_entry(const struct psc_code *code, size_t number)
 }
 
 /* libdw tells whether a function covers the address, but not where that function starts. */
-uint64_t psc_code_function_start(const struct psc_code *code, uint64_t address)
+struct psc_function psc_code_function(const struct psc_code *code, uint64_t address)
 {
     g_autofree Dwarf_Frame *frame = psc_code_frame(code, address);
     size_t low = 0;
@@ -107,5 +106,8 @@ uint64_t psc_code_function_start(const struct psc_code *code, uint64_t address)
         else
             high = middle;
     }
-    return low ? start_of_entry(code, low - 1) : 0;
+    if (!low)
+        return (struct psc_function){0};
+    return (struct psc_function){start_of_entry(code, low - 1),
+                                 low < code->entry_count ? start_of_entry(code, low) : UINT64_MAX};
 }

@@ -18,7 +18,11 @@ const unsigned char *psc_code_bytes(const struct psc_code *code, uint64_t addres
 /* What .eh_frame says about an instruction, for the caller to free; NULL if nothing. */
 Dwarf_Frame *psc_code_frame(const struct psc_code *code, uint64_t address);
 
-/* 0 if no unwind table covers the address. */
-uint64_t psc_code_function_start(const struct psc_code *code, uint64_t address);
+struct psc_function {
+    uint64_t start; /* 0 if no unwind table covers the address */
+    uint64_t limit; /* where the next function starts */
+};
+
+struct psc_function psc_code_function(const struct psc_code *code, uint64_t address);
 
 #endif

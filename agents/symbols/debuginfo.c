@@ -17,6 +17,7 @@ struct scope {
     GArray *inlined;       /* spans of scopes; NULL if none */
     GPtrArray *tail_calls; /* of a function with code of its own; NULL if none */
     const char *name;
+    bool is_named;
 };
 
 struct unit {
@@ -277,15 +278,76 @@ bool psc_is_library_header(const char *file)
     return g_str_has_suffix(file, "/mpi.h") || g_str_has_suffix(file, "/mpicxx.h");
 }
 
-static struct psc_place place_in_line_table(struct unit *unit, uint64_t address)
+static uint64_t address_of_row(Dwarf_Line *row)
 {
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->entry, address);
+    Dwarf_Addr address = 0;
+
+    dwarf_lineaddr(row, &address);
+    return address;
+}
+
+static struct psc_place place_of_row(struct unit *unit, Dwarf_Line *row)
+{
     int line = 0;
 
-    if (address < unit->discarded_end || dwarf_lineno(row, &line))
+    if (dwarf_lineno(row, &line))
         return (struct psc_place){0};
     return (struct psc_place){.file = absolute_path(unit, dwarf_linesrc(row, NULL, NULL)),
                               .line = MAX(line, 0)};
+}
+
+static struct psc_place place_in_line_table(struct unit *unit, uint64_t address)
+{
+    if (address < unit->discarded_end)
+        return (struct psc_place){0};
+    return place_of_row(unit, dwarf_getsrc_die(&unit->entry, address));
+}
+
+/* NULL after the last one. */
+static Dwarf_Line *row_of(struct unit *unit, size_t number)
+{
+    Dwarf_Lines *rows = NULL;
+    size_t count = 0;
+
+    dwarf_getsrclines(&unit->entry, &rows, &count);
+    return number < count ? dwarf_onesrcline(rows, number) : NULL;
+}
+
+/* Clang leaves the line of a directive in the function that it stood in. So that function is the
+ * one with the nearest line before the outlined code. */
+static const char *name_of_host(struct unit *unit, Dwarf_Die *outlined)
+{
+    const char *file = dwarf_decl_file(outlined);
+    const char *name = NULL;
+    int own_line = 0;
+    int nearest = 1;
+    Dwarf_Line *row;
+
+    dwarf_decl_line(outlined, &own_line);
+    for (size_t i = 0; (row = row_of(unit, i)); i++) {
+        int line = 0;
+
+        if (dwarf_lineno(row, &line) || line < nearest || line > own_line ||
+            g_strcmp0(dwarf_linesrc(row, NULL, NULL), file))
+            continue;
+        struct scope *host = innermost_scope(unit, address_of_row(row));
+        const char *found = host ? psc_name_of_function(&host->entry) : NULL;
+        if (!found)
+            continue;
+        name = name && line == nearest && name != found ? psc_name_of_template(found) : found;
+        nearest = line;
+    }
+    return name;
+}
+
+static const char *name_of_scope(struct unit *unit, struct scope *scope)
+{
+    if (scope && !scope->is_named) {
+        scope->name = psc_is_nameless_outline(&scope->entry) ? name_of_host(unit, &scope->entry)
+                                                             : psc_name_of_function(&scope->entry);
+        scope->is_named = true;
+    }
+    return scope ? scope->name : NULL;
 }
 
 static struct psc_place place_of_inlining(struct unit *unit, struct scope *scope)
@@ -313,17 +375,55 @@ size_t psc_debuginfo_frames(struct psc_debuginfo *info, uint64_t address, struct
          scope = scope->outer) {
         bool is_inlined = scope && scope->outer;
         if (!is_inlined || !psc_is_library_header(place.file)) {
-            if (scope && !scope->name)
-                scope->name = psc_name_of_function(&scope->entry);
-            place.function = scope ? scope->name : NULL;
+            place.function = name_of_scope(unit, scope);
             place.line = place.file ? place.line : 0;
             frames[count++] = place;
         }
-        if (!is_inlined)
+        /* Clang wraps outlined code in further functions, which the user did not write. */
+        if (!is_inlined || psc_is_nameless_outline(&scope->entry))
             break;
         place = place_of_inlining(unit, scope);
     }
     return count;
+}
+
+/* Several rows may share an address: the end of the function before, the function's own line, and
+ * the statements that start there. */
+static Dwarf_Line *first_statement_at(struct unit *unit, uint64_t address)
+{
+    Dwarf_Line *row;
+
+    for (size_t i = 0; (row = row_of(unit, i)); i++) {
+        bool is_statement = false;
+        bool is_end = false;
+
+        if (address_of_row(row) == address && !dwarf_linebeginstatement(row, &is_statement) &&
+            !dwarf_lineendsequence(row, &is_end) && is_statement && !is_end)
+            return row;
+    }
+    return NULL;
+}
+
+struct psc_place psc_debuginfo_entry(struct psc_debuginfo *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+
+    if (!unit)
+        return (struct psc_place){0};
+    struct psc_place place = place_in_line_table(unit, address);
+    Dwarf_Line *first = place.file ? first_statement_at(unit, address) : NULL;
+    if (first)
+        place = place_of_row(unit, first);
+    place.function = name_of_scope(unit, psc_spans_find(unit->functions, address));
+    place.line = place.file ? place.line : 0;
+    return place;
+}
+
+bool psc_debuginfo_starts_line(struct psc_debuginfo *info, uint64_t address)
+{
+    struct unit *unit = unit_at(info, address);
+
+    return unit && address_of_row(dwarf_getsrc_die(&unit->entry, address)) == address;
 }
 
 const struct psc_call_site *psc_debuginfo_call(struct psc_debuginfo *info, uint64_t address)

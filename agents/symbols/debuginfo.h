@@ -22,6 +22,12 @@ bool psc_is_library_header(const char *file);
 size_t psc_debuginfo_frames(struct psc_debuginfo *info, uint64_t address, struct psc_place *frames,
                             size_t capacity);
 
+/* The function with code of its own that starts at the address, and its first line. */
+struct psc_place psc_debuginfo_entry(struct psc_debuginfo *info, uint64_t address);
+
+/* Whether the instruction has a line of its own, rather than that of the one before it. */
+bool psc_debuginfo_starts_line(struct psc_debuginfo *info, uint64_t address);
+
 /* A call instruction. Compilers describe them only when they optimise. */
 struct psc_call_site {
     uint64_t address;   /* of one of its bytes */

@@ -3,8 +3,10 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <link.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -28,16 +30,33 @@ int psc_open_regular(const char *path, struct stat *status)
     return fd;
 }
 
-struct psc_elf_file *psc_elf_file_open(const char *path)
+static struct psc_elf_file open_vdso(void)
+{
+    const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+    /* The section headers come last. */
+    size_t size = header ? header->e_shoff + header->e_shnum * header->e_shentsize : 0;
+    void *image = g_memdup2(header, size);
+
+    return (struct psc_elf_file){.elf = elf_memory(image, size), .fd = -1, .image = image};
+}
+
+static struct psc_elf_file open_on_disk(const char *path)
 {
     struct stat status;
     int fd = psc_open_regular(path, &status);
 
     if (fd < 0)
-        return NULL;
-    elf_version(EV_CURRENT);
+        return (struct psc_elf_file){.fd = -1};
+    return (struct psc_elf_file){
+        .elf = elf_begin(fd, ELF_C_READ_MMAP, NULL), .fd = fd, .modified = status.st_mtime};
+}
+
+struct psc_elf_file *psc_elf_file_open(const char *path)
+{
     struct psc_elf_file *file = g_new(struct psc_elf_file, 1);
-    *file = (struct psc_elf_file){elf_begin(fd, ELF_C_READ_MMAP, NULL), fd, status.st_mtime};
+
+    elf_version(EV_CURRENT);
+    *file = strcmp(path, "linux-vdso.so.1") ? open_on_disk(path) : open_vdso();
     if (elf_kind(file->elf) != ELF_K_ELF)
         g_clear_pointer(&file, psc_elf_file_close);
     return file;
@@ -48,7 +67,9 @@ void psc_elf_file_close(struct psc_elf_file *file)
     if (!file)
         return;
     elf_end(file->elf);
-    close(file->fd);
+    if (file->fd >= 0)
+        close(file->fd);
+    g_free(file->image);
     g_free(file);
 }
 

@@ -10,11 +10,13 @@ int psc_open_regular(const char *path, struct stat *status);
 
 struct psc_elf_file {
     Elf *elf;
-    int fd;
+    int fd;      /* -1 for the vdso */
+    void *image; /* of the vdso */
     time_t modified;
 };
 
-/* NULL unless the path names an ELF file. */
+/* NULL unless the path names an ELF file, or is "linux-vdso.so.1": the kernel gives every process
+ * the same one, so ours stands in. */
 struct psc_elf_file *psc_elf_file_open(const char *path);
 
 /* The file that was split off the module at `path`, or NULL. Looks beside the module and under

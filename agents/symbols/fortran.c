@@ -1,13 +1,9 @@
 #include "agents/symbols/fortran.h"
 
-#include "agents/symbols/files.h"
-
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    MAX_SOURCE_BYTES = 16 << 20,
     CONTINUATION_COLUMN = 5
 };
 
@@ -19,32 +15,12 @@ struct statement {
     unsigned procedure; /* the same for the statements of one procedure */
 };
 
-struct psc_fortran_sources {
-    time_t built;
-    GHashTable *files; /* interned path to array of statements */
-};
-
 struct reader {
     GArray *statements;
     bool is_fixed_form;
     bool is_continued; /* by an ampersand at the end of the line before */
     char open_quote;
 };
-
-struct psc_fortran_sources *psc_fortran_sources_create(time_t built)
-{
-    struct psc_fortran_sources *sources = g_new(struct psc_fortran_sources, 1);
-
-    sources->built = built;
-    sources->files = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    return sources;
-}
-
-void psc_fortran_sources_destroy(struct psc_fortran_sources *sources)
-{
-    g_hash_table_unref(sources->files);
-    g_free(sources);
-}
 
 static void clear_statement(void *statement)
 {
@@ -129,41 +105,19 @@ static void number_procedures(GArray *statements)
     }
 }
 
-static void read_source(struct reader *reader, const char *path, time_t built)
+static const GArray *statements_of(struct psc_source *source)
 {
-    struct stat status;
-    int fd = psc_open_regular(path, &status);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
-    g_autofree char *line = NULL;
-    size_t capacity = 0;
+    if (source->statements)
+        return source->statements;
+    source->statements = g_array_new(FALSE, FALSE, sizeof(struct statement));
+    g_array_set_clear_func(source->statements, clear_statement);
 
-    if (!file)
-        return;
-    if (status.st_mtime <= built && status.st_size <= MAX_SOURCE_BYTES)
-        for (uint32_t number = 1; getline(&line, &capacity, file) > 0; number++)
-            read_line(reader, line, number);
-    fclose(file);
-    number_procedures(reader->statements);
-}
-
-static const GArray *statements_of(struct psc_fortran_sources *sources, const char *path)
-{
-    static const char *const fixed_form[] = {".f", ".for", ".ftn", ".fpp", ".f77", NULL};
-    static const char *const free_form[] = {".f90", ".f95", ".f03", ".f08", NULL};
-    GArray *statements = g_hash_table_lookup(sources->files, path);
-
-    if (statements)
-        return statements;
-    statements = g_array_new(FALSE, FALSE, sizeof(struct statement));
-    g_array_set_clear_func(statements, clear_statement);
-    g_hash_table_insert(sources->files, (void *)path, statements);
-
-    const char *dot = strrchr(path, '.');
-    g_autofree char *extension = g_ascii_strdown(dot ? dot : "", -1);
-    struct reader reader = {statements, .is_fixed_form = g_strv_contains(fixed_form, extension)};
-    if (reader.is_fixed_form || g_strv_contains(free_form, extension))
-        read_source(&reader, path, sources->built);
-    return statements;
+    struct reader reader = {source->statements,
+                            .is_fixed_form = source->language == PSC_LANGUAGE_FIXED_FORTRAN};
+    for (uint32_t i = 0; source->lines[i]; i++)
+        read_line(&reader, source->lines[i], i + 1);
+    number_procedures(source->statements);
+    return source->statements;
 }
 
 static const struct statement *statement_at(const GArray *statements, uint32_t line)
@@ -192,10 +146,11 @@ static uint32_t line_making(const struct statement *statement, const char *call)
     return 0;
 }
 
-uint32_t psc_fortran_line_of_call(struct psc_fortran_sources *sources,
-                                  const struct psc_place *place)
+uint32_t psc_fortran_line_of_call(struct psc_sources *sources, const struct psc_place *place)
 {
-    const GArray *statements = statements_of(sources, place->file);
+    if (psc_language_of(place->file) == PSC_LANGUAGE_OTHER)
+        return place->line;
+    const GArray *statements = statements_of(psc_sources_get(sources, place->file));
     const struct statement *named = statement_at(statements, place->line);
 
     if (!named)
@@ -213,6 +168,47 @@ uint32_t psc_fortran_line_of_call(struct psc_fortran_sources *sources,
 
         if (statement->procedure == named->procedure && line_making(statement, call))
             line = candidates++ ? 0 : line_making(statement, call);
+    }
+    return line;
+}
+
+/* Keeps track of the open loops, by the label at which each ends, or 0 for an `end do`. */
+static void follow_loops(GQueue *labels, const char *text)
+{
+    static GRegex *starts_loop;
+    g_autoptr(GMatchInfo) match = NULL;
+    char *code = NULL;
+    void *label = GSIZE_TO_POINTER(strtoul(text, &code, 10));
+
+    if (!starts_loop)
+        starts_loop = g_regex_new("^(?:\\w+:)?do(\\d*),?(\\w+=(?:[^(),]|(\\((?:[^()]|(?3))*\\)))+,|"
+                                  "while\\(|concurrent\\(|$)",
+                                  G_REGEX_RAW, 0, NULL);
+    if (g_regex_match(starts_loop, code, 0, &match)) {
+        g_autofree char *end_label = g_match_info_fetch(match, 1);
+
+        g_queue_push_head(labels, GSIZE_TO_POINTER(strtoul(end_label, NULL, 10)));
+    } else if (label && g_queue_peek_head(labels) == label) {
+        g_queue_remove_all(labels, label);
+    } else if (g_str_has_prefix(code, "enddo") && !strchr(code, '=')) {
+        g_queue_pop_head(labels);
+    }
+}
+
+uint32_t psc_fortran_end_of_loop(struct psc_source *source, uint32_t line)
+{
+    const GArray *statements = statements_of(source);
+    g_autoptr(GQueue) labels = g_queue_new();
+
+    for (guint i = 0; i < statements->len; i++) {
+        const struct statement *statement = &g_array_index(statements, struct statement, i);
+        bool was_in_loop = labels->length;
+
+        if (statement->first_line <= line)
+            continue;
+        follow_loops(labels, statement->text->str);
+        if (!labels->length)
+            return was_in_loop ? statement->last_line : line;
     }
     return line;
 }

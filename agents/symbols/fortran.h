@@ -6,19 +6,14 @@
 #ifndef PSC_AGENTS_SYMBOLS_FORTRAN_H
 #define PSC_AGENTS_SYMBOLS_FORTRAN_H
 
+#include "agents/symbols/sources.h"
 #include "common/place.h"
-
-#include <time.h>
-
-/* The sources of one module. Files changed after it was built are not believed. */
-struct psc_fortran_sources;
-
-struct psc_fortran_sources *psc_fortran_sources_create(time_t built);
-void psc_fortran_sources_destroy(struct psc_fortran_sources *sources);
 
 /* The line of the statement that makes the place's call; 0 if it may be any of several. The
  * place's own line if the file is not Fortran or says nothing about it. */
-uint32_t psc_fortran_line_of_call(struct psc_fortran_sources *sources,
-                                  const struct psc_place *place);
+uint32_t psc_fortran_line_of_call(struct psc_sources *sources, const struct psc_place *place);
+
+/* The last line of the `do` loop that follows the line; that line itself if none follows. */
+uint32_t psc_fortran_end_of_loop(struct psc_source *source, uint32_t line);
 
 #endif

@@ -169,6 +169,21 @@ const char *psc_name_of_function(Dwarf_Die *function)
     return name_of(function, 0);
 }
 
+bool psc_is_nameless_outline(Dwarf_Die *function)
+{
+    const char *symbol = psc_symbol_of_function(function);
+
+    return symbol && g_str_has_prefix(symbol, ".omp");
+}
+
+const char *psc_name_of_template(const char *name)
+{
+    g_autoptr(GRegex) arguments = g_regex_new("<(?:[^<>]|(?R))*>", G_REGEX_RAW, 0, NULL);
+    g_autofree char *bare = g_regex_replace_literal(arguments, name, -1, 0, "", 0, NULL);
+
+    return psc_intern(bare);
+}
+
 bool psc_symbol_is_call(const char *symbol, const char *call)
 {
     static const char *const endings[] = {"", "_", "__", "_f08_", "_f08ts_", NULL};

@@ -12,6 +12,12 @@ const char *psc_name_of_symbol(const char *symbol);
  * has the name of that function. */
 const char *psc_name_of_function(Dwarf_Die *function);
 
+/* Whether clang made the function out of a part of another, of which its name tells nothing. */
+bool psc_is_nameless_outline(Dwarf_Die *function);
+
+/* What all the instances of a template are called. */
+const char *psc_name_of_template(const char *name);
+
 /* The name that the linker knows the function by, or NULL. Not interned. */
 const char *psc_symbol_of_function(Dwarf_Die *function);
 

@@ -2,9 +2,9 @@
 #include "agents/symbols.h"
 #include "agents/symbols/files.h"
 #include "agents/symbols/names.h"
+#include "tests/unit/workshop.h"
 
 #include <arpa/inet.h>
-#include <glib/gstdio.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -22,33 +22,6 @@ struct logged_call {
 enum {
     CALLS_IN_C = 10
 };
-
-static char *sources;
-static char *folder;
-static char *program;
-
-/* Runs shell commands in the scratch folder, with $S naming the sources. Returns their output. */
-static const char *shell(const char *commands)
-{
-    const char *argv[] = {"sh", "-ec", commands, NULL};
-    g_autofree char *output = NULL;
-    int status = -1;
-
-    g_spawn_sync(folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL,
-                 &status, NULL);
-    if (status)
-        fail_msg("failed: %s", commands);
-    return g_intern_string(output);
-}
-
-static void need(const char *tool)
-{
-    char *path = g_find_program_in_path(tool);
-
-    if (!path)
-        skip();
-    g_free(path);
-}
 
 static GArray *build_and_run(const char *compiler, const char *flags, const char *files)
 {
@@ -345,26 +318,12 @@ static void symbols_read_as_the_user_wrote_them(void **state G_GNUC_UNUSED)
         assert_string_equal(psc_name_of_symbol(cases[i][0]), cases[i][1]);
 }
 
-static int make_folder(void **state G_GNUC_UNUSED)
+static int prepare(void **state)
 {
-    const char *top = g_getenv("PSC_SOURCE");
-    g_autofree char *path = g_build_filename(top ? top : ".", "tests/programs/symbols", NULL);
-
-    sources = realpath(path, NULL);
-    folder = g_dir_make_tmp("psc symbols XXXXXX", NULL);
-    if (!sources || !folder)
+    if (make_folder(state))
         return -1;
-    program = g_build_filename(folder, "program", NULL);
-    g_setenv("S", sources, TRUE);
     shell("cc -D_GNU_SOURCE -c \"$S/log.c\"");
     return 0;
-}
-
-static int remove_folder(void **state G_GNUC_UNUSED)
-{
-    if (folder)
-        shell("find . -mindepth 1 -delete");
-    return folder ? g_rmdir(folder) : 0;
 }
 
 int main(void)
@@ -389,5 +348,5 @@ int main(void)
         cmocka_unit_test(symbols_read_as_the_user_wrote_them),
     };
 
-    return cmocka_run_group_tests(tests, make_folder, remove_folder);
+    return cmocka_run_group_tests(tests, prepare, remove_folder);
 }

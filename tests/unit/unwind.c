@@ -6,8 +6,11 @@
 #include <link.h>
 #include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <ucontext.h>
 
 #include <cmocka.h>
@@ -20,7 +23,7 @@ static struct psc_stack_sample sample;
 static void *truth[CAPACITY];
 static size_t true_count;
 
-static size_t stack_above(const char *address)
+static size_t stack_top(void)
 {
     pthread_attr_t attributes;
     void *lowest = NULL;
@@ -29,27 +32,32 @@ static size_t stack_above(const char *address)
     pthread_getattr_np(pthread_self(), &attributes);
     pthread_attr_getstack(&attributes, &lowest, &size);
     pthread_attr_destroy(&attributes);
-    return (char *)lowest + size - address;
+    return (size_t)lowest + size;
+}
+
+static void copy_context(const ucontext_t *context G_GNUC_UNUSED, size_t top)
+{
+#ifdef __x86_64__
+    static const int by_dwarf_number[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                          REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                          REG_R12, REG_R13, REG_R14, REG_R15};
+    for (size_t i = 0; i < G_N_ELEMENTS(by_dwarf_number); i++)
+        sample.registers[i] = context->uc_mcontext.gregs[by_dwarf_number[i]];
+    sample.pc = context->uc_mcontext.gregs[REG_RIP];
+    sample.address = context->uc_mcontext.gregs[REG_RSP];
+#else
+    skip();
+#endif
+    sample.size = MIN(top - sample.address, PSC_STACK_BYTES);
+    memcpy(sample.bytes, (void *)sample.address, sample.size);
 }
 
 static __attribute__((noinline)) void take_sample(void)
 {
-    ucontext_t context;
+    ucontext_t context = {0};
 
     getcontext(&context);
-#ifdef __x86_64__
-    static const int by_dwarf_number[][2] = {{3, REG_RBX},  {6, REG_RBP},  {7, REG_RSP},
-                                             {12, REG_R12}, {13, REG_R13}, {14, REG_R14},
-                                             {15, REG_R15}};
-    for (size_t i = 0; i < G_N_ELEMENTS(by_dwarf_number); i++)
-        sample.registers[by_dwarf_number[i][0]] = context.uc_mcontext.gregs[by_dwarf_number[i][1]];
-    sample.pc = context.uc_mcontext.gregs[REG_RIP];
-    sample.address = context.uc_mcontext.gregs[REG_RSP];
-#else
-    skip();
-#endif
-    sample.size = MIN(stack_above((char *)sample.address), PSC_STACK_BYTES);
-    memcpy(sample.bytes, (void *)sample.address, sample.size);
+    copy_context(&context, stack_top());
     true_count = backtrace(truth, CAPACITY);
 }
 
@@ -162,6 +170,94 @@ static void survives_garbage(void **state)
     }
 }
 
+static struct {
+    struct psc_unwinder *unwinder;
+    size_t stack_top;
+    int steps;
+    int in_vdso;
+    int wrong;
+} stepping;
+
+/* Runs after each instruction. backtrace sees this handler and the signal's frame on top. */
+static void check_step(int signal G_GNUC_UNUSED, siginfo_t *info G_GNUC_UNUSED, void *context)
+{
+    uint64_t addresses[CAPACITY];
+
+    copy_context(context, stepping.stack_top);
+    true_count = backtrace(truth, CAPACITY);
+    size_t count = psc_unwind(stepping.unwinder, &sample, addresses, CAPACITY);
+    stepping.wrong += count + 2 != true_count || memcmp(addresses, truth + 2, count * 8);
+    stepping.in_vdso += sample.pc - getauxval(AT_SYSINFO_EHDR) < 16384;
+    stepping.steps++;
+}
+
+/* Flips the processor's trap flag. */
+void toggle_stepping(void);
+#ifdef __x86_64__
+__asm__(".pushsection .text; toggle_stepping: .cfi_startproc; pushfq; .cfi_adjust_cfa_offset 8;"
+        "xorq $0x100, (%rsp); popfq; .cfi_adjust_cfa_offset -8; ret; .cfi_endproc; .popsection");
+#else
+void toggle_stepping(void)
+{
+}
+#endif
+
+/* Prologues, epilogues, linker stubs, the lazy binder, libc and the vdso. */
+static void starts_from_every_instruction(void **state)
+{
+    struct sigaction action = {.sa_sigaction = check_step, .sa_flags = SA_SIGINFO};
+    struct timespec now;
+    char text[32];
+
+    take_sample();
+    stepping.unwinder = *state;
+    stepping.stack_top = stack_top();
+    sigaction(SIGTRAP, &action, NULL);
+    toggle_stepping();
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    snprintf(text, sizeof text, "%ld", now.tv_nsec);
+    toggle_stepping();
+    assert_true(stepping.steps > 100);
+    assert_true(stepping.in_vdso > 0 || !getauxval(AT_SYSINFO_EHDR));
+    assert_int_equal(stepping.wrong, 0);
+}
+
+static void sample_in_handler(int signal G_GNUC_UNUSED)
+{
+    take_sample(); // NOLINT(bugprone-signal-handler,cert-sig30-c): raised, so it interrupts nothing
+}
+
+static void passes_through_a_signal_frame(void **state)
+{
+    signal(SIGUSR1, sample_in_handler);
+    raise(SIGUSR1);
+    assert_int_equal(unwind_truly(*state, CAPACITY), true_count);
+}
+
+static unsigned count_open_files(void)
+{
+    g_autoptr(GDir) files = g_dir_open("/proc/self/fd", 0, NULL);
+    unsigned count = 0;
+
+    while (g_dir_read_name(files))
+        count++;
+    return count;
+}
+
+static void unwinders_share_files(void **state)
+{
+    struct psc_unwinder *first = psc_unwinder_create();
+
+    sample_inside_libc(2);
+    add_modules(first, NULL);
+    unwind_truly(first, CAPACITY);
+    unsigned open_files = count_open_files();
+    unwind_truly(*state, CAPACITY);
+    assert_int_equal(count_open_files(), open_files);
+    psc_unwinder_destroy(first);
+    assert_int_equal(unwind_truly(*state, CAPACITY), true_count);
+}
+
 static int create(void **state)
 {
     *state = psc_unwinder_create();
@@ -181,6 +277,9 @@ int main(void)
         cmocka_unit_test_setup_teardown(finds_every_caller, create, destroy),
         cmocka_unit_test_setup_teardown(stops_where_the_copy_ends, create, destroy),
         cmocka_unit_test_setup_teardown(stops_at_a_module_without_tables, create, destroy),
+        cmocka_unit_test_setup_teardown(starts_from_every_instruction, create, destroy),
+        cmocka_unit_test_setup_teardown(passes_through_a_signal_frame, create, destroy),
+        cmocka_unit_test_setup_teardown(unwinders_share_files, create, destroy),
         cmocka_unit_test_setup_teardown(survives_garbage, create, destroy),
     };
 

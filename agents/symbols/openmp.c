@@ -1,0 +1,197 @@
+#include "agents/symbols/openmp.h"
+
+#include "agents/symbols/directives.h"
+#include "agents/symbols/flow.h"
+
+enum {
+    MAX_INLINING = 32,
+    LOOPS = PSC_DIRECTIVE_LOOP | PSC_DIRECTIVE_WORKSHARE,
+    TASKS = PSC_DIRECTIVE_TASK | PSC_DIRECTIVE_TASKLOOP,
+    /* The runtime picks who runs their code, so that code follows a call. */
+    PICKED = PSC_DIRECTIVE_SINGLE | PSC_DIRECTIVE_SECTIONS,
+    WITH_BARRIER = PSC_DIRECTIVE_BARRIER | LOOPS | PICKED,
+};
+
+static const struct construct {
+    const char *name;
+    const char *symbols; /* a pattern */
+    unsigned kinds;
+    bool looks_forward;
+    bool looks_backward;
+} constructs[] = {
+    {"omp parallel", "^(GOMP_parallel|__kmpc_fork)", PSC_DIRECTIVE_PARALLEL, false, false},
+    {"omp for", "^(GOMP_loop|__kmpc_(for|dispatch))", LOOPS, false, true},
+    {"omp barrier", "^(GOMP|__kmpc)_(cancel_)?barrier", WITH_BARRIER, false, true},
+    {"omp sections", "^(GOMP_sections|__kmpc_for)", PSC_DIRECTIVE_SECTIONS, true, true},
+    {"omp single", "^(GOMP|__kmpc)_single", PSC_DIRECTIVE_SINGLE | PSC_DIRECTIVE_WORKSHARE, true,
+     false},
+    {"omp master", "^__kmpc_mas", PSC_DIRECTIVE_MASTER, false, false},
+    {"omp ordered", "^(GOMP|__kmpc)_ordered", PSC_DIRECTIVE_ORDERED, true, false},
+    {"omp critical", "^(GOMP|__kmpc)_critical", PSC_DIRECTIVE_CRITICAL, false, false},
+    {"omp lock", "^omp_(set|test)_", 0, false, false},
+    {"omp task", "^(GOMP_task|__kmpc_(omp_)?task)", TASKS, false, false},
+};
+
+struct candidate {
+    const struct psc_directive *directive; /* NULL if there is none */
+    struct psc_place place;
+    uint64_t address; /* of the instruction that showed it */
+};
+
+struct search {
+    const struct psc_openmp_clues *clues;
+    const GArray *flow;
+    const struct psc_instruction *call;
+    unsigned kinds;
+    bool is_for_barrier;
+    struct candidate found;
+    bool is_ambiguous;
+};
+
+static const struct construct *construct_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(constructs); i++)
+        if (!g_strcmp0(constructs[i].name, name))
+            return &constructs[i];
+    return NULL;
+}
+
+bool psc_symbol_is_construct(const char *symbol, const char *construct)
+{
+    const struct construct *known = construct_named(construct);
+
+    return known && g_regex_match_simple(known->symbols, symbol, G_REGEX_RAW, 0);
+}
+
+static const struct psc_directive *directive_around(struct psc_sources *sources,
+                                                    const struct psc_place *place, unsigned kinds)
+{
+    if (!place->line || !kinds)
+        return NULL;
+    return psc_directive_around(psc_sources_get(sources, place->file), place->line, kinds);
+}
+
+void psc_openmp_correct_entry(struct psc_sources *sources, struct psc_place *place)
+{
+    const struct psc_directive *directive =
+        directive_around(sources, place, PSC_DIRECTIVE_PARALLEL | TASKS);
+
+    if (!directive || place->line > directive->last_line)
+        return;
+    place->line = directive->first_line;
+    if (!(directive->kinds & PSC_DIRECTIVE_PARALLEL))
+        place->call = psc_intern("omp task");
+    else if (!(directive->kinds & TASKS)) /* else it is outlined twice */
+        place->call = psc_intern(directive->kinds & LOOPS ? "omp for" : "omp parallel");
+}
+
+/* The construct that an instruction is part of, also by being inlined into it. */
+static struct candidate construct_at(const struct search *search, uint64_t address, unsigned kinds)
+{
+    struct psc_place frames[MAX_INLINING];
+    size_t count = psc_debuginfo_frames(search->clues->info, address, frames, MAX_INLINING);
+
+    for (size_t i = 0; i < count; i++) {
+        struct candidate candidate = {directive_around(search->clues->sources, &frames[i], kinds),
+                                      frames[i], address};
+        if (candidate.directive)
+            return candidate;
+    }
+    return (struct candidate){0};
+}
+
+/* Returns whether the instruction is part of a construct that the search is after. */
+static bool consider(struct search *search, uint64_t address, unsigned kinds)
+{
+    struct candidate candidate = construct_at(search, address, kinds);
+
+    if (!candidate.directive || (search->is_for_barrier && candidate.directive->is_nowait))
+        return false;
+    if (search->found.directive && search->found.directive != candidate.directive)
+        search->is_ambiguous = true;
+    search->found = candidate;
+    return true;
+}
+
+static bool has_own_line(const struct search *search, const struct psc_instruction *instruction)
+{
+    return psc_debuginfo_starts_line(search->clues->info, instruction->address);
+}
+
+static bool look_after(const struct psc_instruction *instruction, void *data)
+{
+    struct search *search = data;
+
+    if (has_own_line(search, instruction) && consider(search, instruction->address, search->kinds))
+        return false;
+    return instruction->kind != PSC_INSTRUCTION_CALL;
+}
+
+/* The call may have picked other threads for the construct, or be the last thing in it. */
+static void consider_earlier_call(struct search *search, const struct psc_instruction *call)
+{
+    struct search picking = *search;
+
+    picking.kinds &= PICKED | PSC_DIRECTIVE_WORKSHARE;
+    picking.found.directive = NULL;
+    psc_flow_walk(search->flow, call, PSC_FLOW_FORWARD, look_after, &picking);
+    if (picking.found.directive)
+        consider(search, picking.found.address, picking.kinds);
+    else
+        consider(search, call->address, search->kinds & ~PSC_DIRECTIVE_BARRIER);
+}
+
+static bool look_before(const struct psc_instruction *instruction, void *data)
+{
+    struct search *search = data;
+
+    if (instruction->kind != PSC_INSTRUCTION_CALL)
+        return !has_own_line(search, instruction) ||
+               !consider(search, instruction->address, search->kinds);
+    if (instruction->target != search->call->target)
+        consider_earlier_call(search, instruction);
+    return false;
+}
+
+static void search_flow(struct search *search, const struct construct *construct)
+{
+    if (construct->looks_forward)
+        psc_flow_walk(search->flow, search->call, PSC_FLOW_FORWARD, look_after, search);
+    if (construct->looks_backward && !search->found.directive)
+        psc_flow_walk(search->flow, search->call, PSC_FLOW_BACKWARD, look_before, search);
+}
+
+/* A barrier may have its line from an earlier construct, unless it starts that line itself. */
+static bool names_own_directive(const struct search *search, const struct candidate *named)
+{
+    if (!named->directive || named->place.line > named->directive->last_line)
+        return false;
+    return !search->is_for_barrier || !search->call || has_own_line(search, search->call);
+}
+
+void psc_openmp_correct_call(const struct psc_openmp_clues *clues, uint64_t address,
+                             struct psc_place *place)
+{
+    const struct construct *construct = construct_named(place->call);
+
+    if (!construct || !construct->kinds)
+        return;
+    g_autoptr(GArray) flow = psc_flow_decode(clues->code, address);
+    struct search search = {clues, flow, psc_flow_find(flow, address), construct->kinds,
+                            .is_for_barrier = construct->kinds == WITH_BARRIER};
+    struct candidate named = construct_at(&search, address, search.kinds);
+
+    if (names_own_directive(&search, &named))
+        search.found = named;
+    else if (search.call)
+        search_flow(&search, construct);
+    if (search.is_ambiguous) {
+        place->line = 0;
+    } else if (search.found.directive) {
+        bool ends_loop = search.is_for_barrier && search.found.directive->kinds & LOOPS;
+
+        *place = search.found.place;
+        place->call = psc_intern(ends_loop ? "omp for" : construct->name);
+        place->line = search.found.directive->first_line;
+    }
+}
