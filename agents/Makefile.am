@@ -25,25 +25,32 @@ agents_libagents_a_SOURCES = \
 
 noinst_LIBRARIES += agents/libleaf.a
 agents_libleaf_a_SOURCES = \
+	agents/leaf/constructs.c agents/leaf/constructs.h \
 	agents/leaf/courier.c agents/leaf/courier.h \
 	agents/leaf/diagnosis.c agents/leaf/diagnosis.h \
 	agents/leaf/findings.c agents/leaf/findings.h \
 	agents/leaf/hang.c agents/leaf/hang.h \
+	agents/leaf/history.c agents/leaf/history.h \
 	agents/leaf/intake.c agents/leaf/intake.h \
 	agents/leaf/leaf.c \
 	agents/leaf/marks.c agents/leaf/marks.h \
 	agents/leaf/matcher.c agents/leaf/matcher.h \
+	agents/leaf/placement.c agents/leaf/placement.h \
 	agents/leaf/places.c agents/leaf/places.h \
 	agents/leaf/profile.h \
 	agents/leaf/rank.c agents/leaf/rank.h \
+	agents/leaf/scope.h \
 	agents/leaf/segment.c agents/leaf/segment.h \
+	agents/leaf/space.c agents/leaf/space.h \
 	agents/leaf/stacks.c agents/leaf/stacks.h \
 	agents/leaf/tally.c agents/leaf/tally.h \
-	agents/leaf/ticks.c agents/leaf/ticks.h
+	agents/leaf/threads.c agents/leaf/threads.h \
+	agents/leaf/ticks.c agents/leaf/ticks.h \
+	agents/leaf/traces.c agents/leaf/traces.h
 
 AGENT_LIBS = agents/libleaf.a agents/libagents.a agents/libsymbols.a strategies/libstrategies.a \
 	properties/libproperties.a proto/libproto.a common/libcommon.a
-AGENT_SYSTEM_LIBS = $(SYMBOLS_LIBS) $(GLIB_LIBS) $(EVENT_LIBS) $(PROTOBUF_LIBS) -lm
+AGENT_SYSTEM_LIBS = $(SYMBOLS_LIBS) $(HWLOC_LIBS) $(GLIB_LIBS) $(EVENT_LIBS) $(PROTOBUF_LIBS) -lm
 
 private_PROGRAMS += lib/psc/psc_agent
 lib_psc_psc_agent_SOURCES = agents/host.c agents/main.c agents/relay.c

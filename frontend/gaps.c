@@ -44,8 +44,14 @@ static void add_ranks(struct psc_report *report, const struct psc_summary *summa
         psc_rankset_add_all(unfinished, summary->ranks[PSC_RANKS_UNFINALIZED]);
         psc_rankset_remove_all(unfinished, lost);
     }
-    note_ranks(report, unfinished, "MPI_Finalize was not completed on",
-               ": the figures cover the time until the end.");
+    if (summary->totals[PSC_TOTAL_WITHOUT_MPI] == 0) {
+        note_ranks(report, unfinished, "MPI_Finalize was not completed on",
+                   ": the figures cover the time until the end.");
+    } else if (psc_rankset_count(unfinished) > 0) {
+        psc_report_note(report, "A process ended without calling exit: the figures cover the time "
+                                "until then.");
+        report->run.complete = false;
+    }
     note_ranks(report, lost, "The agent of", " was lost: the figures stop at its last word.");
     note_ranks(report, unseen, "Nothing was heard of", ".");
     psc_rankset_add_all(report->run.lost_ranks, lost);
@@ -110,6 +116,18 @@ static void note_slow_setup(struct psc_report *report, const struct psc_summary 
                         100 * (1 - rest / phase), 100 * MIN(share, 1));
 }
 
+static void note_placement(struct psc_report *report, const double *totals)
+{
+    if (totals[PSC_TOTAL_DISPLACED_NS] > notable_share * totals[PSC_TOTAL_PHASE_NS])
+        psc_report_note(report,
+                        "Threads waited for a processor %.0f%% of the time, though there are "
+                        "enough: other programs may be running, and may cause some of the waits.",
+                        100 * MIN(1, totals[PSC_TOTAL_DISPLACED_NS] / totals[PSC_TOTAL_PHASE_NS]));
+    if (totals[PSC_TOTAL_RANKS_ON_SIBLINGS] > 0)
+        psc_report_note(report, "Threads are bound to the hardware threads of fewer cores, while "
+                                "others are free. A core for each may be faster.");
+}
+
 void psc_report_add_gaps(struct psc_report *report, const struct psc_summary *summary, int job_size,
                          bool ended)
 {
@@ -117,13 +135,17 @@ void psc_report_add_gaps(struct psc_report *report, const struct psc_summary *su
     double unclassified = unclassified_ns(summary);
 
     add_ranks(report, summary, job_size, ended);
+    note_placement(report, totals);
+    for (guint i = 0; i < summary->remarks->len; i++)
+        psc_report_note(report, "%s", (const char *)summary->remarks->pdata[i]);
     if (ended)
         note_slow_setup(report, summary);
     if (totals[PSC_TOTAL_UNCOUNTED_CALLS] > 0)
         psc_report_note(report,
-                        "%.0f calls were not counted: a rank can have %d call sites, taking each "
-                        "thread's apart.",
-                        totals[PSC_TOTAL_UNCOUNTED_CALLS], PSC_MAX_SLOTS);
+                        "%.0f calls were not counted: a rank can have %d call sites and as many "
+                        "OpenMP constructs, taking each thread's apart, and %d kinds of task and "
+                        "threads in a team.",
+                        totals[PSC_TOTAL_UNCOUNTED_CALLS], PSC_MAX_SLOTS, PSC_MAX_TEAM);
     if (totals[PSC_TOTAL_LEFT_OUT] > 0)
         psc_report_note(report,
                         "Some results were left out: a job can have %d findings and %d call sites.",

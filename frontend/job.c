@@ -143,14 +143,19 @@ void psc_job_fill_report(const struct psc_job *job, struct psc_report *report, d
     const struct psc_plan *plan = psc_registry_plan(job->registry);
     struct psc_run *run = &report->run;
 
-    psc_report_add_results(report, summary, job->number,
+    if (summary->totals[PSC_TOTAL_SUPERSEDED] > 0)
+        return;
+    psc_report_add_results(report, summary, run->jobs++,
                            summary->quiet_ns >= job->settings->hang_seconds * PSC_BILLION);
     psc_report_add_gaps(report, summary, (int)job->size, job->closed || psc_job_is_over(job));
     if (!job->settings->cluster && job->size > PSC_MAX_RANKS_APART)
         psc_report_note(report, "--dontcluster keeps ranks 0-%d apart; higher ones were merged.",
                         PSC_MAX_RANKS_APART - 1);
-    *mpi_ns += summary->totals[PSC_TOTAL_MPI_NS];
-    *phase_ns += summary->totals[PSC_TOTAL_PHASE_NS];
+    if (summary->totals[PSC_TOTAL_WITHOUT_MPI] == 0) {
+        *mpi_ns += summary->totals[PSC_TOTAL_MPI_NS];
+        *phase_ns += summary->totals[PSC_TOTAL_PHASE_NS];
+    }
+    run->threads = MAX(run->threads, MAX(1, (int)summary->threads));
     if ((int)job->size <= run->ranks)
         return;
     run->ranks = (int)job->size;

@@ -1,4 +1,5 @@
-/* One MPI job of the run, at the root: its tree, and the rounds in which it ends. */
+/* One job of the run, of MPI or of a single process, at the root: its tree, and the rounds in which
+ * it ends. */
 #ifndef PSC_FRONTEND_JOB_H
 #define PSC_FRONTEND_JOB_H
 

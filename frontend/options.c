@@ -39,7 +39,7 @@ static const struct {
     const char *value; /* its name in the help; NULL if the option takes none */
     const char *help;  /* NULL hides the option */
 } flags[FLAG_COUNT] = {
-    [STRATEGY] = {"--strategy", "S", "What to search for: all (default) or MPI"},
+    [STRATEGY] = {"--strategy", "S", "What to search for: all (default), MPI or OMP"},
     [PROPFILE] = {"--propfile", "FILE", "The report (properties_STRATEGY_PID.psc)"},
     [THRESHOLD] = {"--threshold", "PERCENT", "Report what costs more of the run than this (5)"},
     [PEDANTIC] = {"--pedantic", NULL, "The same as --threshold=0"},
@@ -251,8 +251,11 @@ static bool read_values(char *const *values, struct psc_options *options, GError
         .other_hosts = values[MULTI_HOST] != NULL,
         .explain = values[EXPLAIN] != NULL,
     };
-    return psc_read_strategy(values[STRATEGY], &options->strategy, error) &&
-           read_counts(values, options, error) &&
+    if (!psc_read_strategy(values[STRATEGY], &options->strategy, error))
+        return false;
+    options->root.searches_mpi = !g_str_equal(options->strategy, "OMP");
+    options->root.wishes.openmp = !g_str_equal(options->strategy, "MPI");
+    return read_counts(values, options, error) &&
            psc_read_percent(flags[THRESHOLD].option, values[THRESHOLD], &options->root.threshold,
                             error) &&
            read_times(values, options, error);

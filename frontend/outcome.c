@@ -69,23 +69,25 @@ static bool is_static_program(const char *word)
 }
 
 /* Returns whether the cause is certain. */
-static bool explain_no_ranks(struct psc_report *report, char *const *line)
+static bool explain_no_ranks(struct psc_report *report, const struct psc_options *options)
 {
     bool explained = false;
 
-    for (; *line; line++) {
+    for (char **line = options->line; *line; line++) {
         if (!is_static_program(*line))
             continue;
         psc_report_note(report,
                         "%s is statically linked, so the monitor cannot be loaded into it and its "
-                        "MPI calls could not be seen. Link it dynamically to measure it.",
+                        "calls could not be seen. Link it dynamically to measure it.",
                         *line);
         explained = true;
     }
     if (!explained)
-        psc_report_note(report, "No process called MPI_Init under the monitor, so nothing was "
-                                "measured. An MPI program must be dynamically linked and keep "
-                                "its environment.");
+        psc_report_note(report,
+                        "No process called MPI_Init under the monitor%s, so nothing was "
+                        "measured. A program must be dynamically linked and keep "
+                        "its environment.",
+                        options->root.wishes.openmp ? " or began an OpenMP region" : "");
     return explained;
 }
 
@@ -111,7 +113,7 @@ void psc_outcome_end(struct psc_report *report, const struct psc_options *option
         run->complete = false;
         psc_report_note(report, "%s", abnormal_end);
     }
-    if (run->ranks == 0 ? !explain_no_ranks(report, options->line)
+    if (run->ranks == 0 ? !explain_no_ranks(report, options)
                         : psc_rankset_count(run->lost_ranks) > 0)
         suggest_other_hosts(report, options);
     if (options->apprun && options->ranks > 1 && run->ranks == 1 && run->jobs == options->ranks)

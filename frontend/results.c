@@ -202,7 +202,14 @@ static void add_finding(struct psc_report *report, const struct psc_summary *sum
     finding->extent = merged->key.extent;
     finding->place = merged->key.place;
     double ns = fmax(1, add_clusters(finding, merged));
+    psc_rankset_add_all(finding->threads, merged->threads);
     add_causes(finding, merged, ns, innocent);
+    if (psc_rankset_count(merged->late_threads) > 0) {
+        struct psc_cause *cause = psc_finding_add_cause(finding);
+        cause->share = 1;
+        psc_rankset_add_all(cause->ranks, finding->ranks);
+        psc_rankset_add_all(cause->threads, merged->late_threads);
+    }
     add_evidence(finding, merged);
     add_parts(finding, merged->parts, ns);
     add_stack(finding, merged->stacks);

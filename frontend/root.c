@@ -111,7 +111,9 @@ struct psc_root *psc_root_create(struct event_base *base, const struct psc_root_
     root->settings.cluster = settings->cluster;
     root->settings.explain = settings->explain;
     root->settings.hang_seconds = settings->hang_seconds;
-    root->contact = psc_contact_create(settings->max_cluster, settings->other_hosts);
+    root->settings.searches_mpi = settings->searches_mpi;
+    root->contact =
+        psc_contact_create(settings->wishes, settings->max_cluster, settings->other_hosts);
     root->agent = (struct psc_agent){base, root->contact,
                                      psc_brood_create(base, settings->agent_path, root->contact)};
     root->jobs = g_ptr_array_new_with_free_func((GDestroyNotify)psc_job_destroy);
@@ -196,7 +198,7 @@ void psc_root_fill_report(const struct psc_root *root, struct psc_report *report
 
     report->run.complete = true;
     report->run.ranks = 0;
-    report->run.jobs = (int)root->jobs->len;
+    report->run.jobs = 0;
     for (guint i = 0; i < root->jobs->len; i++)
         psc_job_fill_report(root->jobs->pdata[i], report, &mpi_ns, &phase_ns);
     if (phase_ns > 0)

@@ -2,19 +2,22 @@
 #ifndef PSC_FRONTEND_ROOT_H
 #define PSC_FRONTEND_ROOT_H
 
+#include "proto/join.h"
 #include "report/report.h"
 
 #include <event2/event.h>
 
 struct psc_root_settings {
     const char *agent_path; /* of psc_agent */
-    double threshold;       /* percent */
-    int max_cluster;        /* ranks per leaf agent; 0 for all of a host's */
-    int max_fan;            /* at least 2 */
-    bool cluster;           /* merge the findings of ranks */
-    bool other_hosts;       /* the run can reach some, so agents listen on TCP */
-    double hang_seconds;    /* without any completed call, after which a Hang is reported */
-    bool explain;           /* print each experiment to standard error */
+    struct psc_wishes wishes;
+    bool searches_mpi;
+    double threshold;    /* percent */
+    int max_cluster;     /* ranks per leaf agent; 0 for all of a host's */
+    int max_fan;         /* at least 2 */
+    bool cluster;        /* merge the findings of ranks */
+    bool other_hosts;    /* the run can reach some, so agents listen on TCP */
+    double hang_seconds; /* without any completed call, after which a Hang is reported */
+    bool explain;        /* print each experiment to standard error */
 };
 
 struct psc_root;

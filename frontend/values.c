@@ -9,9 +9,8 @@
 #define MAX_COUNT PSC_MAX_RANKS
 #define MAX_SECONDS 1e9
 
-static const char *const strategies[] = {"all", "MPI", NULL};
+static const char *const strategies[] = {"all", "MPI", "OMP", NULL};
 static const char *const absent_strategies[] = {
-    "OMP",
     "memory",
     "stalls",
     "profile",
@@ -89,11 +88,12 @@ bool psc_read_strategy(const char *text, const char **strategy, GError **error)
     if (*strategy)
         return true;
 
-    g_autofree char *choices = g_strjoinv(" or ", (char **)strategies);
+    g_autofree char *choices = g_strjoinv(", ", (char **)strategies);
     const char *nearest = psc_nearest(text, strategies);
     if (find_name(text, absent_strategies))
-        return psc_fail(error, "strategy '%s' is not in this version; use %s", text, choices);
+        return psc_fail(error, "strategy '%s' is not in this version; use one of %s", text,
+                        choices);
     if (nearest)
         return psc_fail(error, "unknown strategy '%s'; did you mean %s?", text, nearest);
-    return psc_fail(error, "unknown strategy '%s'; use %s", text, choices);
+    return psc_fail(error, "unknown strategy '%s'; use one of %s", text, choices);
 }

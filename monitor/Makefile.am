@@ -16,6 +16,7 @@ lib_psc_libpsc_monitor_so_SOURCES = \
 	monitor/core/knock.c monitor/core/knock.h \
 	monitor/core/loaded.c monitor/core/loaded.h \
 	monitor/core/map.c monitor/core/map.h \
+	monitor/core/memory.c monitor/core/memory.h \
 	monitor/core/modules.c monitor/core/modules.h \
 	monitor/core/next.c monitor/core/next.h \
 	monitor/core/process.c monitor/core/process.h \
@@ -42,8 +43,19 @@ lib_psc_libpsc_monitor_so_SOURCES = \
 	monitor/mpi/transfers.h \
 	monitor/mpi/types.c monitor/mpi/types.h \
 	monitor/mpi/wrapper.h \
+	monitor/openmp/constructs.c monitor/openmp/constructs.h \
+	monitor/openmp/gomp.h monitor/openmp/gomp_locks.c monitor/openmp/gomp_regions.c \
+	monitor/openmp/gomp_tasks.c monitor/openmp/gomp_workshares.c \
+	monitor/openmp/member.c monitor/openmp/member.h \
+	monitor/openmp/reckoning.c monitor/openmp/reckoning.h \
+	monitor/openmp/team.c monitor/openmp/team.h \
 	proto/join.c proto/local.c
 nodist_lib_psc_libpsc_monitor_so_SOURCES = monitor/mpi/calls-wrappers.c monitor/mpi/calls-fortran.c
+
+if HAVE_OMPT
+lib_psc_libpsc_monitor_so_SOURCES += monitor/openmp/ompt.c
+lib_psc_libpsc_monitor_so_CPPFLAGS += -DPSC_OMPT_HEADER='<$(OMPT_HEADER)>'
+endif
 
 # One back end for each binary interface, from the same source.
 if HAVE_OPENMPI

@@ -1,4 +1,4 @@
-#include "properties/property.h"
+#include "properties/tables.h"
 
 #include <math.h>
 #include <string.h>
@@ -6,12 +6,27 @@
 /* In a shorter phase one unlucky time slice would be a finding, so it is judged as this long. */
 static const double shortest_phase_seconds = 0.4;
 
+const struct psc_property *const psc_properties[PSC_PROPERTY_FAMILIES] = {
+    psc_mpi_properties, psc_openmp_properties, psc_run_properties};
+
+static const struct psc_property *find(bool (*fits)(const struct psc_property *, const char *),
+                                       const char *text)
+{
+    for (int family = 0; text && family < PSC_PROPERTY_FAMILIES; family++)
+        for (const struct psc_property *each = psc_properties[family]; each->key; each++)
+            if (fits(each, text))
+                return each;
+    return NULL;
+}
+
+static bool has_key(const struct psc_property *property, const char *key)
+{
+    return strcmp(property->key, key) == 0;
+}
+
 const struct psc_property *psc_property_find(const char *key)
 {
-    for (size_t i = 0; key && i < psc_property_count; i++)
-        if (strcmp(psc_properties[i].key, key) == 0)
-            return &psc_properties[i];
-    return NULL;
+    return find(has_key, key);
 }
 
 static bool is_named(const struct psc_property *property, const char *name)
@@ -27,10 +42,7 @@ static bool is_named(const struct psc_property *property, const char *name)
 
 const struct psc_property *psc_property_named(const char *name)
 {
-    for (size_t i = 0; name && i < psc_property_count; i++)
-        if (is_named(&psc_properties[i], name))
-            return &psc_properties[i];
-    return NULL;
+    return find(is_named, name);
 }
 
 struct psc_label psc_property_label(const struct psc_property *property, const char *call)

@@ -25,12 +25,21 @@ struct psc_property {
     uint64_t evidence;    /* metric bits */
     uint64_t doubt;       /* metric bits: seconds by which the cost may be off */
     bool needs_sizes;     /* a histogram of message sizes sharpens it */
-    bool is_state; /* of the run as it stands: the agents report it, and no search tries it */
+    bool needs_samples;   /* they show where it is, or what causes it */
+    bool is_derived;      /* the agents work it out, and no search tries it */
+    bool is_state;        /* of the run as it stands */
     const struct psc_label *labels;
 };
 
-extern const struct psc_property psc_properties[];
-extern const size_t psc_property_count;
+enum psc_property_family {
+    PSC_MPI_PROPERTIES,
+    PSC_OPENMP_PROPERTIES,
+    PSC_RUN_PROPERTIES,
+    PSC_PROPERTY_FAMILIES,
+};
+
+/* Each table ends with a NULL key. A refinement follows its parent. */
+extern const struct psc_property *const psc_properties[PSC_PROPERTY_FAMILIES];
 
 /* NULL for an unknown key. */
 const struct psc_property *psc_property_find(const char *key);

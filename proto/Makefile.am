@@ -4,6 +4,7 @@ proto_libproto_a_SOURCES = \
 	proto/join.c proto/join.h \
 	proto/local.c proto/local.h \
 	proto/metrics.c proto/metrics.h \
+	proto/openmp.h \
 	proto/segment.h \
 	proto/stack.h
 nodist_proto_libproto_a_SOURCES = proto/messages.pb-c.c proto/messages.pb-c.h

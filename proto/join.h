@@ -6,10 +6,17 @@
 #include <stdint.h>
 
 /* A list that describes the run. Its first item names the socket on which the frontend takes in
- * ranks. Open MPI passes variables with this prefix to other hosts, and not on a command line. */
+ * ranks, and the next two are a struct psc_wishes. Open MPI passes variables with this prefix to
+ * other hosts, and not on a command line. */
 #define PSC_RUN_VARIABLE "OMPI_PSC_RUN"
 /* Set only if the run can reach other hosts. */
 #define PSC_KEY_VARIABLE "OMPI_PSC_KEY"
+
+/* What a monitor has to know from its first event on. */
+struct psc_wishes {
+    bool openmp; /* is measured */
+    int delay;   /* executions of each phase that are kept apart */
+};
 
 /* An agent finds here the socket through which its ranks come. */
 enum {
@@ -18,7 +25,7 @@ enum {
 
 /* Covers this packet, the segment and the messages. */
 enum {
-    PSC_PROTOCOL_VERSION = 1
+    PSC_PROTOCOL_VERSION = 2
 };
 
 struct psc_join {
@@ -27,7 +34,8 @@ struct psc_join {
     uint64_t job;
     uint32_t rank, size;
     uint32_t local_size; /* the job's ranks on this host; 1 if the launcher does not tell */
-    uint32_t leaving;    /* it has finalised MPI, and waits for this connection to be closed */
+    uint32_t has_mpi;    /* else it is a job of its own */
+    uint32_t leaving;    /* it has ended its work, and waits for this connection to be closed */
     char problem[160];   /* why there is no segment */
 };
 

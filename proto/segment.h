@@ -1,9 +1,10 @@
 /* The shared memory of one rank. Its monitor writes it, and its leaf agent reads it without
- * trusting it. Only `requests`, `ring.tail` and a stack's `state` go the other way.
+ * trusting it. Only `requests`, a ring's `tail` and a stack's `state` go the other way.
  * The file is sparse: a page costs memory once it is used. All times are ticks. */
 #ifndef PSC_PROTO_SEGMENT_H
 #define PSC_PROTO_SEGMENT_H
 
+#include "proto/openmp.h"
 #include "proto/stack.h"
 
 #include <stdalign.h>
@@ -21,6 +22,7 @@ enum {
     PSC_MAX_AWAITED = 62,
     PSC_MAX_ROSTERS = 256,
     PSC_ROSTER_RANKS = 32,
+    PSC_MAX_CONTEXTS = 256,
     PSC_MAX_PARTNERS = 128, /* wait records of one call */
 };
 
@@ -77,6 +79,7 @@ static inline enum psc_size_group psc_size_group(unsigned size_class)
 enum {
     PSC_REQUEST_SIZES = 1,
     PSC_REQUEST_STACKS = 2,
+    PSC_REQUEST_SAMPLES = 4, /* served by the agent, and never set in a slot */
 };
 
 /* One MPI function, called from one address by one thread. */
@@ -95,13 +98,16 @@ struct psc_slot {
     uint64_t arrived_bytes;    /* of non-blocking receives; any thread may complete them */
     uint64_t stratum_ticks[2]; /* of the short and the long calls that could have waited */
     uint64_t last_post, post_ticks, dense_posts; /* the monitor's own: see psc_call_stop_post */
+    uint64_t last;                               /* when the last call returned */
 
     _Atomic uint32_t ready; /* set when the fields below are filled */
     uint16_t module;        /* PSC_MAX_MODULES if unknown */
     uint16_t thread;
     uint64_t caller; /* return address */
+    uint64_t first;  /* when the first call began */
     uint8_t family;
-    char call[47];
+    uint8_t context;
+    char call[38];
 };
 
 struct psc_histogram {
@@ -197,9 +203,12 @@ struct psc_awaited {
     int32_t rank;
 };
 
-/* What tells whether a thread is stuck, and on whom. Threads beyond the limit share the last. */
+/* Who a thread is, and whether it is stuck, and on whom. Those beyond the limit share the last. */
 struct psc_watch {
     alignas(64) uint64_t completed_calls; /* polls that failed are none */
+    uint64_t mpi_ticks;                   /* of the calls that have returned */
+    int32_t id;                           /* the kernel's, or 0 once it has ended */
+    uint32_t number;                      /* in its outermost OpenMP team */
     uint64_t awaited_count;               /* by the call in progress; 0 if not known */
     struct psc_awaited awaited[PSC_MAX_AWAITED];
 };
@@ -212,18 +221,43 @@ struct psc_roster {
     int32_t ranks[PSC_ROSTER_RANKS];
 };
 
+/* A phase or user region that the program marks, inside the same others. Context 0 is none. */
+struct psc_context {
+    uint64_t count, ticks;
+    uint64_t entered; /* 0 while the program is outside */
+    uint8_t parent;
+    uint8_t is_phase;
+    uint8_t is_early; /* the executions that --delay skips have a context of their own */
+    char name[101];
+};
+
 struct psc_segment {
+    int32_t pid;                 /* as the process itself knows it */
+    uint32_t first_thread;       /* the index of the process's main thread, plus 1; or 0 */
+    _Atomic uint32_t superseded; /* it has called MPI_Init since, and has joined again */
     uint32_t use_tsc;
     uint32_t concurrent; /* threads may be in MPI at the same time */
     uint64_t joined;
     int64_t age_ns;             /* of the process, then */
-    _Atomic uint64_t finalized; /* when MPI_Finalize returned, or 0 */
+    _Atomic uint64_t finalized; /* when MPI_Finalize returned or, without MPI, at exit; or 0 */
     _Atomic uint32_t slot_count, module_count, histogram_count, watch_count;
-    _Atomic uint64_t uncounted_calls; /* made when no slot was left */
+    _Atomic uint32_t construct_count, share_count, context_count;
+    _Atomic uint64_t uncounted_calls; /* made when no slot or construct was left */
+    uint32_t context;                 /* the present one */
+    _Atomic uint32_t ignored_marks;   /* of phases and regions */
+    _Atomic uint32_t ompt_taken;      /* another tool has the OpenMP tools interface */
+    alignas(64) struct psc_serial serial;
 
     struct psc_roster rosters[PSC_MAX_ROSTERS];
     struct psc_watch watches[PSC_MAX_WATCHES];
     struct psc_ring ring;
+    /* The first thread's long stretches of serial code, and of work up to a barrier. A record's id
+     * is when it began, enter when the thread had done its part, peer the number of the last thread
+     * and slot the index of the construct. */
+    struct psc_ring stretches;
+    struct psc_construct constructs[PSC_MAX_CONSTRUCTS];
+    struct psc_thread_share shares[PSC_MAX_SHARES];
+    struct psc_context contexts[PSC_MAX_CONTEXTS];
     struct psc_slot slots[PSC_MAX_SLOTS];
     struct psc_module modules[PSC_MAX_MODULES];
     struct psc_histogram histograms[PSC_MAX_HISTOGRAMS];

@@ -57,6 +57,14 @@ void psc_journal_clear(struct psc_journal *journal)
     g_array_unref(journal->steps);
 }
 
+static const char *name_request(const struct psc_entry *entry)
+{
+    if (entry->request != PSC_REQUEST_SAMPLES)
+        return entry->request == PSC_REQUEST_SIZES ? "message sizes at" : "call stacks at";
+    return psc_is_wait(entry->property->cost) ? "faster sampling of the ranks that meet at"
+                                              : "faster sampling for";
+}
+
 static char *describe(const struct psc_entry *entry)
 {
     const char *key = entry->property->key;
@@ -65,16 +73,16 @@ static char *describe(const struct psc_entry *entry)
         return entry->extent == PSC_EXTENT_RUN ? g_strdup(key)
                                                : g_strdup_printf("%s in each function", key);
     g_autofree char *where = psc_place_describe(entry->place);
+    const char *call = entry->place->call ? entry->place->call : "the code";
     if (entry->kind == PSC_REQUESTED)
-        return g_strdup_printf("%s at %s in %s, as %s holds",
-                               entry->request == PSC_REQUEST_SIZES ? "message sizes"
-                                                                   : "call stacks",
-                               entry->place->call, where, key);
+        return g_strdup_printf("%s %s in %s, as %s holds", name_request(entry), call, where, key);
     if (entry->kind == PSC_TRIED)
-        return g_strdup_printf("%s at each call in %s", key, where);
+        return g_strdup_printf("%s at each %s in %s", key,
+                               psc_is_openmp_cost(entry->property->cost) ? "construct" : "call",
+                               where);
     if (entry->extent == PSC_EXTENT_FUNCTION)
         return g_strdup_printf("%s in %s", key, where);
-    return g_strdup_printf("%s at %s in %s", key, entry->place->call, where);
+    return g_strdup_printf("%s at %s in %s", key, call, where);
 }
 
 static bool is_news(const struct psc_journal *journal, const struct psc_entry *entry,

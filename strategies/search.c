@@ -96,9 +96,8 @@ static void request(const struct trial *trial, struct psc_site *site, unsigned w
 
 static bool refinement_needs_sizes(const struct psc_property *property)
 {
-    for (size_t i = 0; i < psc_property_count; i++)
-        if (psc_properties[i].needs_sizes &&
-            g_strcmp0(psc_properties[i].refines, property->key) == 0)
+    for (const struct psc_property *later = property; later->key; later++)
+        if (later->needs_sizes && g_strcmp0(later->refines, property->key) == 0)
             return true;
     return false;
 }
@@ -107,12 +106,16 @@ static void request_details(const struct trial *trial, const struct psc_result *
 {
     bool sizes = refinement_needs_sizes(trial->property);
 
-    if (result->extent == PSC_EXTENT_SITE)
+    if (result->extent == PSC_EXTENT_SITE && !psc_is_openmp_cost(trial->property->cost))
         request(trial, result->sites[0], PSC_REQUEST_STACKS);
-    for (size_t i = 0; sizes && i < result->site_count; i++)
-        if (result->sites[i]->metrics.value[PSC_METRIC_MESSAGES] > 0 &&
-            cost_of(trial, &result->sites[i], 1) >= negligible_share * result->verdict.seconds)
+    for (size_t i = 0; i < result->site_count; i++) {
+        if (cost_of(trial, &result->sites[i], 1) < negligible_share * result->verdict.seconds)
+            continue;
+        if (sizes && result->sites[i]->metrics.value[PSC_METRIC_MESSAGES] > 0)
             request(trial, result->sites[i], PSC_REQUEST_SIZES);
+        if (trial->property->needs_samples)
+            request(trial, result->sites[i], PSC_REQUEST_SAMPLES);
+    }
 }
 
 /* Hands over a result if the property holds for these sites together. `narrowest` says that the
@@ -186,7 +189,8 @@ static void try_property(const struct trial *trial)
     size_t count = trial->observation->count;
     const struct psc_property *parent = psc_property_find(trial->property->refines);
 
-    if (trial->property->is_state || (parent && !was_proven(search, parent, PSC_EXTENT_RUN, NULL)))
+    if (trial->property->is_derived ||
+        (parent && !was_proven(search, parent, PSC_EXTENT_RUN, NULL)))
         return;
     note(trial, PSC_TRIED, PSC_EXTENT_RUN, NULL);
     if (!prove(trial, PSC_EXTENT_RUN, NULL, sites, count))
@@ -210,9 +214,14 @@ void psc_search_evaluate(struct psc_search *search, const struct psc_observation
         observation->sites[i]->requests = 0;
         observation->sites[i]->explained = 0;
     }
-    /* Refinements follow their parents in the table, and must have had their say before them. */
-    for (size_t i = psc_property_count; i-- > 0;)
-        try_property(&(struct trial){search, observation, &psc_properties[i], handler, context});
+    for (int family = 0; family < PSC_PROPERTY_FAMILIES; family++) {
+        const struct psc_property *property = psc_properties[family];
+        while (!observation->lacks[family] && property->key)
+            property++;
+        /* Backward, as refinements must have had their say before their parents. */
+        while (property != psc_properties[family])
+            try_property(&(struct trial){search, observation, --property, handler, context});
+    }
 }
 
 bool psc_search_conclude(struct psc_search *search, bool still_running)

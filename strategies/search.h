@@ -20,6 +20,7 @@ struct psc_observation {
     double phase_seconds;
     struct psc_site **sites; /* those of one function next to each other */
     size_t count;
+    bool lacks[PSC_PROPERTY_FAMILIES]; /* what these are about, so they are not tried */
 };
 
 /* A property that holds on one rank, at the narrowest place where it does. A wider place stands

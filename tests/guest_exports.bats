@@ -19,6 +19,8 @@ LOCAL_CALLS=(
     'Initialized|Finalized|Is_thread_main|Query_thread|Topo_test|Wtick|Wtime'
 )
 
+OPENMP_NAMES='^(GOMP_|omp_set_(nest_)?lock|ompt_start_tool$)'
+
 without_local_calls() {
     local IFS='|'
     grep -Ev "^MPI_(${LOCAL_CALLS[*]})(_c)?$"
@@ -63,7 +65,7 @@ wraps_fortran_names() {
 @test "MPICH: a wrapped function has all its Fortran names" { wraps_fortran_names mpich -DLARGE; }
 
 @test "the monitor exports only the names of the functions that it wraps" {
-    exported_by "$MONITOR" >exports
+    exported_by "$MONITOR" | grep -Ev "$OPENMP_NAMES" >exports
     grep ^MPI_ exports >wrapped
     # It has to know when a handle stops meaning what it did.
     diff <(without_local_calls <wrapped) <(grep -Evx 'MPI_(Type|Group)_free' wrapped)
@@ -74,6 +76,12 @@ wraps_fortran_names() {
         done
     } | sort >allowed
     none comm -23 exports allowed
+}
+
+@test "the monitor's OpenMP functions are all libgomp's" {
+    exported_by "$MONITOR" | grep -E "$OPENMP_NAMES" | grep -vx ompt_start_tool >wrapped
+    grep -qx GOMP_parallel wrapped
+    none comm -23 wrapped <(exported_by "$(gcc -print-file-name=libgomp.so)" | sed 's/@.*//' | sort -u)
 }
 
 @test "the monitor needs only libc" {

@@ -3,6 +3,7 @@
 #include "agents/events.h"
 #include "agents/leaf/findings.h"
 #include "agents/leaf/hang.h"
+#include "agents/leaf/placement.h"
 
 #include <math.h>
 
@@ -110,8 +111,11 @@ bool psc_diagnosis_experiment(struct psc_diagnosis *diagnosis, bool last)
     int64_t began = psc_now_ns();
     bool descending;
 
-    for (guint i = 0; i < diagnosis->ranks->len; i++)
+    for (guint i = 0; i < diagnosis->ranks->len; i++) {
+        psc_threads_look(diagnosis->ranks->pdata[i]);
         observations[i] = psc_rank_observe(diagnosis->ranks->pdata[i]);
+        observations[i].lacks[PSC_MPI_PROPERTIES] |= !diagnosis->settings.searches_mpi;
+    }
     do
         descending = evaluate(diagnosis, observations);
     while (descending && last);
@@ -149,11 +153,35 @@ static void add_slot(struct psc_merged_call *call, const struct psc_rank *rank, 
             (double[]){counters.size_counts[i], round(counters.size_seconds[i] * PSC_BILLION)}, 2);
 }
 
+static void add_remarks(struct psc_summary *summary, const struct psc_rank *rank)
+{
+    const struct psc_segment *segment = rank->segment;
+
+    if (rank->threads.problem)
+        psc_summary_remark(summary,
+                           "No samples were taken: %s. Without them, psc cannot name the code "
+                           "that causes a wait, nor find frequent atomics.",
+                           rank->threads.problem);
+    else if (segment->serial.threads > 1 && !psc_symbols_can_decode())
+        psc_summary_remark(summary, "This psc cannot decode instructions, so it has not looked "
+                                    "for frequent atomics.");
+    if (segment->ompt_taken)
+        psc_summary_remark(summary, "Another tool uses the OpenMP tools interface, so OpenMP was "
+                                    "measured only in code that GCC has compiled.");
+    if (rank->ended && !segment->serial.since)
+        psc_summary_remark(summary, "The program ended inside an OpenMP region. What its threads "
+                                    "lost since their last barrier is not known.");
+    if (!rank->has_mpi && segment->serial.threads < 2 && !segment->ompt_taken)
+        psc_summary_remark(summary, "No OpenMP region ran with more than one thread.");
+}
+
 static void add_rank(struct psc_summary *summary, const struct psc_rank *rank)
 {
     for (guint i = 0; i < rank->profiles->len; i++) {
         const struct psc_profile *profile = rank->profiles->pdata[i];
-        struct psc_merged_call *call = psc_summary_call(summary, profile->site.place);
+        struct psc_merged_call *call = psc_is_openmp_cost(profile->cost)
+                                           ? NULL
+                                           : psc_summary_call(summary, profile->site.place);
         if (!call)
             continue;
         call->unclassified_ns +=
@@ -166,14 +194,23 @@ static void add_rank(struct psc_summary *summary, const struct psc_rank *rank)
         psc_rankset_add(summary->ranks[PSC_RANKS_UNFINALIZED], rank->number);
     summary->totals[PSC_TOTAL_DROPPED_RECORDS] += (double)rank->segment->ring.dropped;
     summary->totals[PSC_TOTAL_UNCOUNTED_CALLS] += (double)rank->segment->uncounted_calls;
+    summary->totals[PSC_TOTAL_WITHOUT_MPI] += !rank->has_mpi;
+    summary->totals[PSC_TOTAL_SUPERSEDED] += rank->segment->superseded != 0;
+    summary->threads = MAX(summary->threads, MIN(rank->segment->serial.threads, PSC_MAX_TEAM));
+    add_remarks(summary, rank);
 }
 
 struct psc_summary *psc_diagnosis_take_summary(struct psc_diagnosis *diagnosis)
 {
     struct psc_summary *summary = g_steal_pointer(&diagnosis->summary);
 
-    for (guint i = 0; i < diagnosis->ranks->len; i++)
+    for (guint i = 0; i < diagnosis->ranks->len; i++) {
+        struct psc_ledger ledger = ledger_of(diagnosis, diagnosis->ranks->pdata[i]);
+        ledger.summary = summary;
         add_rank(summary, diagnosis->ranks->pdata[i]);
+        psc_ledger_check_placement(&ledger, diagnosis->ranks->pdata[i], diagnosis->ranks,
+                                   diagnosis->settings.threshold);
+    }
     psc_summary_add_steps(summary, diagnosis->search);
     return summary;
 }

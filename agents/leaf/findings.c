@@ -21,7 +21,7 @@ static struct psc_place place_of(const struct psc_result *result)
 {
     struct psc_place place = result->place ? *result->place : (struct psc_place){0};
 
-    place.call = result->sites[0]->place->call;
+    place.call = result->site_count ? result->sites[0]->place->call : NULL;
     for (size_t i = 1; i < result->site_count; i++)
         if (result->sites[i]->place->call != place.call)
             place.call = NULL;
@@ -84,6 +84,17 @@ static void add_stacks(struct psc_merged_finding *finding, const GArray *stacks)
     }
 }
 
+static void add_threads(struct psc_merged_finding *finding, const struct psc_result *result)
+{
+    for (size_t i = 0; i < result->site_count; i++) {
+        const struct psc_profile *profile = profile_of(result, i);
+        if (!profile->threads)
+            continue;
+        psc_rankset_add_all(finding->threads, profile->threads);
+        psc_rankset_add_all(finding->late_threads, profile->late_threads);
+    }
+}
+
 struct psc_merged_finding *psc_ledger_add(const struct psc_ledger *ledger,
                                           const struct psc_result *result)
 {
@@ -108,6 +119,7 @@ struct psc_merged_finding *psc_ledger_add(const struct psc_ledger *ledger,
             finding->evidence.value[metric] +=
                 psc_evidence_units(metric, result->metrics.value[metric]);
     add_causes(finding, result);
+    add_threads(finding, result);
     if (result->extent == PSC_EXTENT_SITE)
         add_stacks(finding, profile_of(result, 0)->stacks);
     else

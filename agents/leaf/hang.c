@@ -45,7 +45,8 @@ void psc_ledger_add_hangs(const struct psc_ledger *ledger, const struct psc_rank
         g_autoptr(psc_rankset) awaited = psc_rankset_create();
         double longest = 0;
         bool on_all = false;
-        for (guint each = 0; each < profile->slots->len; each++) {
+        for (guint each = 0; profile->cost == PSC_METRIC_MPI_TIME && each < profile->slots->len;
+             each++) {
             guint index = g_array_index(profile->slots, guint, each);
             double seconds = stuck_seconds(rank, index, limit);
             if (seconds > 0)

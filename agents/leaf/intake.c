@@ -35,7 +35,7 @@ static void take_wait(const struct psc_intake *intake, struct psc_rank *rank,
 size_t psc_intake_drain(const struct psc_intake *intake, struct psc_rank *rank)
 {
     static struct psc_record records[PSC_RING_RECORDS];
-    size_t count = psc_segment_take_records(rank->segment, records, PSC_RING_RECORDS);
+    size_t count = psc_segment_take_records(&rank->segment->ring, records, PSC_RING_RECORDS);
 
     for (size_t i = 0; i < count; i++) {
         if (records[i].partner >= PSC_PARTNERS ||

@@ -23,6 +23,7 @@ struct leaf {
     GPtrArray *ranks;
     struct psc_tick_scale scale;
     struct psc_places *places;
+    struct psc_traces *traces;
     struct psc_marks *marks;
     struct psc_intake intake;
     struct psc_uplink *uplink;       /* NULL until the first rank has come */
@@ -31,6 +32,7 @@ struct leaf {
     guint claimed; /* ranks that the root has been told of */
     Psc__Stage order, stage;
     int64_t last_round, ended;
+    int64_t sampler_patience;
 };
 
 static void hurry(void *context)
@@ -124,7 +126,8 @@ static void add_rank(struct leaf *leaf, const struct psc_join *join, int fd)
         call_root(leaf, join);
         psc_timer_set(leaf->round, shortest_round);
     }
-    g_ptr_array_add(leaf->ranks, psc_rank_create(join, segment, &leaf->scale, leaf->places));
+    g_ptr_array_add(leaf->ranks,
+                    psc_rank_create(join, segment, &leaf->scale, leaf->places, leaf->traces));
     psc_brood_avoid(leaf->agent->brood, join->pid); /* for the relays that we start */
     psc_courier_add_local(leaf->intake.courier, (int)join->rank);
     psc_marks_expect(leaf->marks, leaf->ranks->len);
@@ -173,6 +176,19 @@ static size_t read_ranks(struct leaf *leaf, int64_t now)
     else if (!leaf->ended)
         leaf->ended = now;
     return fullest;
+}
+
+static void read_samples(struct leaf *leaf, int64_t now)
+{
+    unsigned crowd = 0;
+
+    for (guint i = 0; i < leaf->ranks->len; i++)
+        crowd += ((const struct psc_rank *)leaf->ranks->pdata[i])->threads.list->len;
+    leaf->sampler_patience = INT64_MAX;
+    for (guint i = 0; i < leaf->ranks->len; i++) {
+        int64_t patience = psc_threads_sample(leaf->ranks->pdata[i], crowd, now);
+        leaf->sampler_patience = MIN(leaf->sampler_patience, patience);
+    }
 }
 
 static void claim_ranks(struct leaf *leaf, GPtrArray *arena)
@@ -254,6 +270,7 @@ static int64_t pause_after(const struct leaf *leaf, size_t fullest, int64_t now)
 
     /* The next round comes within twice the time of this one, in case the rate is rising. */
     pause = MIN(pause, 2 * (now - leaf->last_round));
+    pause = MIN(pause, leaf->sampler_patience);
     if (leaf->diagnosis && leaf->stage != PSC__STAGE__FINAL)
         pause = MIN(pause, psc_diagnosis_due(leaf->diagnosis) - now);
     if (leaf->ended && leaf->stage == PSC__STAGE__RUNNING &&
@@ -269,6 +286,7 @@ static void do_round(struct leaf *leaf)
     /* A last word that comes after the order to go needs a round to get out. */
     bool may_go = leaf->order == PSC__STAGE__GONE && leaf->stage == PSC__STAGE__FINAL;
 
+    read_samples(leaf, now);
     psc_matcher_settle(leaf->intake.matcher, now, false);
     share(leaf);
     psc_courier_flush(leaf->intake.courier);
@@ -304,6 +322,7 @@ static void clear_leaf(struct leaf *leaf)
     psc_gatherings_destroy(leaf->intake.gatherings);
     psc_marks_destroy(leaf->marks);
     g_ptr_array_unref(leaf->ranks);
+    psc_traces_destroy(leaf->traces);
     psc_places_destroy(leaf->places);
 }
 
@@ -319,6 +338,7 @@ bool psc_run_leaf(const struct psc_agent *agent, int door, GError **error)
     g_array_set_clear_func(leaf.farewells, close_farewell);
     leaf.ranks = g_ptr_array_new_with_free_func((GDestroyNotify)psc_rank_destroy);
     leaf.places = psc_places_create();
+    leaf.traces = psc_traces_create(leaf.places);
     leaf.marks = psc_marks_create();
     leaf.intake.gatherings = psc_gatherings_create();
     leaf.intake.matcher = psc_matcher_create(leaf.marks, leaf.intake.gatherings);

@@ -1,7 +1,5 @@
 #include "agents/leaf/places.h"
 
-#include "agents/symbols.h"
-
 struct psc_places {
     struct psc_symbols *symbols;
     GHashTable *copies;
@@ -25,7 +23,7 @@ void psc_places_destroy(struct psc_places *places)
     g_free(places);
 }
 
-static const struct psc_place *copy_of(struct psc_places *places, struct psc_place place)
+const struct psc_place *psc_places_copy(struct psc_places *places, struct psc_place place)
 {
     struct psc_place *copy = g_hash_table_lookup(places->copies, &place);
 
@@ -40,23 +38,48 @@ const struct psc_place *psc_places_call(struct psc_places *places, const struct 
                                         uint64_t address, const char *call)
 {
     if (!module || !*module->path)
-        return copy_of(places,
-                       (struct psc_place){.call = call, .module = psc_intern("(generated code)")});
-    return copy_of(places,
-                   psc_symbols_locate(places->symbols, module->path, address - module->bias, call));
+        return psc_places_copy(
+            places, (struct psc_place){.call = call, .module = psc_intern("(generated code)")});
+    return psc_places_copy(
+        places, psc_symbols_locate(places->symbols, module->path, address - module->bias, call));
 }
 
 const struct psc_place *psc_places_function(struct psc_places *places,
                                             const struct psc_place *place)
 {
-    return copy_of(places, (struct psc_place){.function = place->function,
-                                              .file = place->file,
-                                              .module = place->module});
+    return psc_places_copy(places, (struct psc_place){.function = place->function,
+                                                      .file = place->file,
+                                                      .module = place->module});
 }
 
-size_t psc_places_frames(struct psc_places *places, const struct psc_module *module,
-                         uint64_t address, struct psc_place *frames, size_t capacity)
+const struct psc_place *psc_places_construct(struct psc_places *places,
+                                             const struct psc_module *module, psc_code code)
 {
-    return psc_symbols_frames(places->symbols, module->path, address - module->bias, frames,
-                              capacity);
+    static const char *const names[PSC_OMP_DIRECTIVES] = {
+        "omp parallel", "omp for",      "omp barrier", "omp sections", "omp single", "omp master",
+        "omp ordered",  "omp critical", "omp lock",    "omp atomic",   "omp task"};
+    unsigned directive = psc_code_directive(code) % PSC_OMP_DIRECTIVES;
+    const char *name = psc_intern(names[directive]);
+
+    if (!module || !*module->path)
+        return psc_places_call(places, NULL, 0, name);
+    uint64_t address = (code & PSC_CODE_ADDRESS) - module->bias;
+    if (!(code & PSC_CODE_ENTRY))
+        return psc_places_copy(
+            places, psc_symbols_locate_construct(places->symbols, module->path, address, name));
+    struct psc_place place = psc_symbols_locate_entry(places->symbols, module->path, address);
+    if (directive != PSC_OMP_PARALLEL || !place.call)
+        place.call = name;
+    return psc_places_copy(places, place);
+}
+
+struct psc_symbols *psc_places_symbols(const struct psc_places *places)
+{
+    return places->symbols;
+}
+
+size_t psc_places_frames(struct psc_places *places, struct psc_frame frame,
+                         struct psc_place *frames, size_t capacity)
+{
+    return psc_symbols_frames(places->symbols, frame.module, frame.offset, frames, capacity);
 }

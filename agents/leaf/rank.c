@@ -1,5 +1,6 @@
 #include "agents/leaf/rank.h"
 
+#include "agents/leaf/constructs.h"
 #include "agents/leaf/segment.h"
 #include "agents/leaf/stacks.h"
 
@@ -30,27 +31,52 @@ static void destroy_profile(gpointer pointer)
 
     g_clear_pointer(&profile->blames, g_array_unref);
     g_clear_pointer(&profile->stacks, g_array_unref);
+    g_clear_pointer(&profile->atomics, g_array_unref);
+    psc_rankset_destroy(profile->threads);
+    psc_rankset_destroy(profile->late_threads);
     g_array_unref(profile->slots);
     g_free(profile);
 }
 
+static guint hash_profile(gconstpointer profile)
+{
+    return g_direct_hash(((const struct psc_profile *)profile)->site.place);
+}
+
+static gboolean profiles_equal(gconstpointer left, gconstpointer right)
+{
+    const struct psc_profile *a = left;
+    const struct psc_profile *b = right;
+
+    return a->site.place == b->site.place && a->cost == b->cost;
+}
+
 struct psc_rank *psc_rank_create(const struct psc_join *join, struct psc_segment *segment,
-                                 struct psc_tick_scale *scale, struct psc_places *places)
+                                 struct psc_tick_scale *scale, struct psc_places *places,
+                                 struct psc_traces *traces)
 {
     struct psc_rank *rank = g_new(struct psc_rank, 1);
     int64_t joined = psc_ticks_to_time(scale, segment->joined);
 
     *rank = (struct psc_rank){.number = (int)join->rank,
                               .pid = join->pid,
+                              .has_mpi = join->has_mpi,
+                              .local_size = join->local_size,
                               .segment = segment,
                               .scale = scale,
                               .places = places,
+                              .traces = traces,
+                              .space = psc_space_create(segment, join->pid),
                               .started = joined - psc_sane_time(segment->age_ns),
+                              .joined = joined,
                               .now = joined,
                               .last_completion = joined,
                               .slots = g_array_new(false, true, sizeof(struct psc_rank_slot)),
+                              .constructs = g_ptr_array_new(),
                               .profiles = g_ptr_array_new_with_free_func(destroy_profile),
-                              .by_place = g_hash_table_new(NULL, NULL)};
+                              .by_place = g_hash_table_new(hash_profile, profiles_equal)};
+    psc_threads_init(&rank->threads);
+    psc_history_init(&rank->history);
     g_array_set_clear_func(rank->slots, clear_slot);
     return rank;
 }
@@ -59,7 +85,10 @@ void psc_rank_destroy(struct psc_rank *rank)
 {
     if (!rank)
         return;
-    psc_stacks_destroy(rank->stacks);
+    psc_threads_clear(&rank->threads);
+    psc_history_clear(&rank->history);
+    psc_space_destroy(rank->space);
+    g_ptr_array_unref(rank->constructs);
     psc_segment_unmap(rank->segment);
     g_array_unref(rank->slots);
     g_ptr_array_unref(rank->profiles);
@@ -77,11 +106,22 @@ void psc_rank_check(struct psc_rank *rank, int64_t now, bool give_up)
     uint64_t completed = psc_segment_completed_calls(rank->segment);
 
     rank->finalized = finalized != 0;
-    rank->ended = finalized || dead || give_up;
+    rank->ended = finalized || dead || give_up || rank->segment->superseded;
     rank->now = finalized ? psc_ticks_to_time(rank->scale, finalized) : now;
     if (completed != rank->completed_calls)
         rank->last_completion = rank->now;
     rank->completed_calls = completed;
+}
+
+double psc_rank_life(const struct psc_rank *rank)
+{
+    return (double)MAX(rank->now - rank->started, 1) / PSC_BILLION;
+}
+
+guint psc_rank_main_thread(const struct psc_rank *rank)
+{
+    return (rank->has_mpi ? rank->segment->slots[0].thread : rank->segment->first_thread - 1) %
+           PSC_MAX_WATCHES;
 }
 
 static struct psc_rank_slot *slot_at(struct psc_rank *rank, size_t index)
@@ -109,18 +149,23 @@ struct psc_counters psc_rank_counters(const struct psc_rank *rank, size_t slot)
     return psc_segment_counters(rank->segment, slot, rank->scale, rank->now);
 }
 
-static struct psc_profile *profile_at(struct psc_rank *rank, const struct psc_place *place)
+struct psc_profile *psc_rank_profile(struct psc_rank *rank, const struct psc_place *place,
+                                     enum psc_metric cost)
 {
-    struct psc_profile *profile = g_hash_table_lookup(rank->by_place, place);
+    struct psc_profile wanted;
 
+    wanted.site.place = place;
+    wanted.cost = cost;
+    struct psc_profile *profile = g_hash_table_lookup(rank->by_place, &wanted);
     if (profile)
         return profile;
     profile = g_new0(struct psc_profile, 1);
     profile->site.place = place;
+    profile->cost = cost;
     profile->site.function = psc_places_function(rank->places, place);
     profile->slots = g_array_new(false, false, sizeof(guint));
     g_ptr_array_add(rank->profiles, profile);
-    g_hash_table_insert(rank->by_place, (gpointer)place, profile);
+    g_hash_table_add(rank->by_place, profile);
     return profile;
 }
 
@@ -134,8 +179,10 @@ static void locate_slot(struct psc_rank *rank, guint index, struct psc_rank_slot
     slot->caller = shared->caller;
     slot->thread = shared->thread;
     bool in_module = psc_segment_module(rank->segment, shared->module, &module);
-    slot->profile = profile_at(rank, psc_places_call(rank->places, in_module ? &module : NULL,
-                                                     slot->caller, psc_intern(*call ? call : "?")));
+    slot->profile = psc_rank_profile(rank,
+                                     psc_places_call(rank->places, in_module ? &module : NULL,
+                                                     slot->caller, psc_intern(*call ? call : "?")),
+                                     PSC_METRIC_MPI_TIME);
     g_array_append_val(slot->profile->slots, index);
 }
 
@@ -147,16 +194,13 @@ static int by_function(gconstpointer left, gconstpointer right)
     return (a > b) - (a < b);
 }
 
-static void locate_new_slots(struct psc_rank *rank)
+struct psc_profile *psc_rank_slot_profile(struct psc_rank *rank, size_t slot)
 {
-    guint known = rank->profiles->len;
-    struct psc_rank_slot *slot;
+    struct psc_rank_slot *known = slot_at(rank, slot);
 
-    for (guint index = 0; (slot = slot_at(rank, index)); index++)
-        if (!slot->profile && rank->segment->slots[index].ready)
-            locate_slot(rank, index, slot);
-    if (rank->profiles->len != known)
-        g_ptr_array_sort(rank->profiles, by_function);
+    if (known && !known->profile && rank->segment->slots[slot].ready)
+        locate_slot(rank, (guint)slot, known);
+    return known ? known->profile : NULL;
 }
 
 static void add_blames(struct psc_profile *profile, const GArray *blames)
@@ -183,9 +227,23 @@ static void scale_to_busiest(struct psc_metrics *metrics, const GArray *thread_s
             metrics->value[metric] *= busiest / all;
 }
 
-static void update_profile(struct psc_rank *rank, struct psc_profile *profile,
-                           const struct psc_examined *pool, GArray *thread_seconds)
+static void note_polls(const struct psc_rank *rank, struct psc_rank_slot *slot,
+                       const struct psc_counters *counters)
 {
+    if (counters->failed_polls == slot->failed_polls)
+        return;
+    if (slot->last_poll <= rank->last_completion)
+        slot->first_poll = rank->now;
+    slot->last_poll = rank->now;
+    slot->failed_polls = counters->failed_polls;
+}
+
+/* Returns how long the main thread has been in a call here that has not returned. */
+static double update_profile(struct psc_rank *rank, struct psc_profile *profile,
+                             const struct psc_examined *pool, GArray *thread_seconds)
+{
+    double unfinished = 0;
+
     profile->site.metrics = (struct psc_metrics){0};
     if (profile->blames)
         g_array_set_size(profile->blames, 0);
@@ -194,22 +252,22 @@ static void update_profile(struct psc_rank *rank, struct psc_profile *profile,
         guint index = g_array_index(profile->slots, guint, i);
         struct psc_rank_slot *slot = slot_at(rank, index);
         struct psc_counters counters = psc_rank_counters(rank, index);
-        struct psc_metrics metrics = psc_tally_metrics(slot->tally, pool, &counters);
 
+        note_polls(rank, slot, &counters);
+        if (slot->thread == psc_rank_main_thread(rank))
+            unfinished += counters.unfinished_seconds;
+        if (!psc_scope_holds(&rank->scope, counters.context, counters.first, counters.last))
+            continue;
+        struct psc_metrics metrics = psc_tally_metrics(slot->tally, pool, &counters);
         psc_metrics_add(&profile->site.metrics, &metrics);
         psc_sums_add(thread_seconds, MIN(slot->thread, PSC_MAX_THREAD_ROWS - 1),
                      &metrics.value[PSC_METRIC_MPI_TIME], 1);
         if (slot->tally)
             add_blames(profile, slot->tally->blames);
-        if (counters.failed_polls != slot->failed_polls) {
-            if (slot->last_poll <= rank->last_completion)
-                slot->first_poll = rank->now;
-            slot->last_poll = rank->now;
-        }
-        slot->failed_polls = counters.failed_polls;
     }
     if (rank->segment->concurrent)
         scale_to_busiest(&profile->site.metrics, thread_seconds);
+    return unfinished;
 }
 
 /* From the name of an MPI function to its struct psc_examined. */
@@ -232,16 +290,27 @@ static GHashTable *pool_samples(const struct psc_rank *rank)
 struct psc_observation psc_rank_observe(struct psc_rank *rank)
 {
     g_autoptr(GArray) thread_seconds = g_array_new(false, true, sizeof(double));
+    double in_mpi = 0;
 
-    locate_new_slots(rank);
+    for (guint index = 0; slot_at(rank, index); index++)
+        psc_rank_slot_profile(rank, index);
     g_autoptr(GHashTable) pools = pool_samples(rank);
     for (guint i = 0; i < rank->profiles->len; i++) {
         struct psc_profile *profile = rank->profiles->pdata[i];
-        update_profile(rank, profile, g_hash_table_lookup(pools, profile->site.place->call),
-                       thread_seconds);
+        if (!psc_is_openmp_cost(profile->cost))
+            in_mpi +=
+                update_profile(rank, profile, g_hash_table_lookup(pools, profile->site.place->call),
+                               thread_seconds);
     }
-    return (struct psc_observation){(double)MAX(rank->now - rank->started, 1) * 1e-9,
-                                    (struct psc_site **)rank->profiles->pdata, rank->profiles->len};
+    psc_constructs_observe(rank, in_mpi);
+    if (rank->sorted != rank->profiles->len)
+        g_ptr_array_sort(rank->profiles, by_function);
+    rank->sorted = rank->profiles->len;
+    return (struct psc_observation){
+        rank->scope.is_confined ? fmax(rank->scope.seconds, 1e-9) : psc_rank_life(rank),
+        (struct psc_site **)rank->profiles->pdata,
+        rank->profiles->len,
+        {[PSC_MPI_PROPERTIES] = !rank->has_mpi, [PSC_OPENMP_PROPERTIES] = !rank->constructs->len}};
 }
 
 static double root_of_seconds(const struct psc_profile *profile)
@@ -251,7 +320,7 @@ static double root_of_seconds(const struct psc_profile *profile)
 
 static void request_at(struct psc_rank *rank, const struct psc_profile *profile)
 {
-    unsigned requests = profile->site.requests;
+    unsigned requests = profile->site.requests & ~(unsigned)PSC_REQUEST_SAMPLES;
 
     if (profile->stack_samples >= FIRST_STACKS + STACKS_IN_A_SECOND * root_of_seconds(profile))
         requests &= ~(unsigned)PSC_REQUEST_STACKS;
@@ -271,7 +340,10 @@ void psc_rank_request(struct psc_rank *rank)
     for (guint i = 0; i < rank->profiles->len; i++) {
         struct psc_profile *profile = rank->profiles->pdata[i];
         profile->size_requests += (profile->site.requests & PSC_REQUEST_SIZES) != 0;
-        request_at(rank, profile);
+        if (profile->site.requests & PSC_REQUEST_SAMPLES)
+            psc_threads_hurry(&rank->threads, rank->now);
+        if (!psc_is_openmp_cost(profile->cost))
+            request_at(rank, profile);
     }
 }
 
@@ -282,12 +354,10 @@ static void take_stack(struct psc_rank *rank, const struct psc_stack_buffer *buf
     if (!slot || !slot->profile)
         return;
     struct psc_profile *profile = slot->profile;
-    if (!rank->stacks)
-        rank->stacks = psc_stacks_create(rank->segment, rank->places);
     if (!profile->stacks)
         profile->stacks = g_array_new(false, false, sizeof(struct psc_path));
-    struct psc_path path =
-        psc_stacks_callers(rank->stacks, &buffer->sample, profile->site.place, slot->caller);
+    struct psc_path path = psc_stack_callers(rank->space, rank->places, &buffer->sample,
+                                             profile->site.place, slot->caller);
     /* Later samples are rarer, so each stands for more. */
     path.ns =
         psc_ticks_to_seconds(rank->scale, buffer->ticks) * PSC_BILLION * root_of_seconds(profile);

@@ -2,9 +2,11 @@
 #ifndef PSC_AGENTS_LEAF_RANK_H
 #define PSC_AGENTS_LEAF_RANK_H
 
-#include "agents/leaf/places.h"
+#include "agents/leaf/history.h"
 #include "agents/leaf/profile.h"
+#include "agents/leaf/scope.h"
 #include "agents/leaf/tally.h"
+#include "agents/leaf/threads.h"
 #include "agents/leaf/ticks.h"
 #include "proto/join.h"
 
@@ -21,29 +23,49 @@ struct psc_rank_slot {
 struct psc_rank {
     int number;
     pid_t pid;
+    bool has_mpi;
+    unsigned local_size; /* of its job, on this host */
     struct psc_segment *segment;
     struct psc_tick_scale *scale;
     struct psc_places *places;
-    struct psc_stacks *stacks; /* NULL until there is a sample */
-    int64_t started, now;      /* `now` stops when the rank ends */
+    struct psc_traces *traces;
+    struct psc_space *space;
+    struct psc_threads threads;
+    struct psc_history history;
+    struct psc_scope scope;
+    int64_t started, joined, now; /* `now` stops when the rank ends */
     bool ended, finalized;
     uint64_t completed_calls;
     int64_t last_completion;
-    GArray *slots;        /* struct psc_rank_slot */
-    GPtrArray *profiles;  /* those of one function next to each other */
-    GHashTable *by_place; /* the profiles again */
+    GArray *slots;         /* struct psc_rank_slot */
+    GPtrArray *constructs; /* their profiles, or NULL */
+    GPtrArray *profiles;   /* those of one function next to each other */
+    guint sorted;          /* how many of them were there when that was seen to */
+    GHashTable *by_place;  /* the profiles again */
 };
 
-/* Owns the segment, and borrows the scale and the places. */
+/* Owns the segment, and borrows the rest. */
 struct psc_rank *psc_rank_create(const struct psc_join *join, struct psc_segment *segment,
-                                 struct psc_tick_scale *scale, struct psc_places *places);
+                                 struct psc_tick_scale *scale, struct psc_places *places,
+                                 struct psc_traces *traces);
 /* Accepts NULL. */
 void psc_rank_destroy(struct psc_rank *rank);
 
 /* Notes whether it has made progress, and whether it has ended. With `give_up`, it has. */
 void psc_rank_check(struct psc_rank *rank, int64_t now, bool give_up);
 
+/* Seconds since the process started, up to its end. */
+double psc_rank_life(const struct psc_rank *rank);
+
+/* The index of the thread that initialised MPI or, without MPI, of the process's first. */
+guint psc_rank_main_thread(const struct psc_rank *rank);
+
+/* The profile of a place that is one of psc_places, which is new if need be. */
+struct psc_profile *psc_rank_profile(struct psc_rank *rank, const struct psc_place *place,
+                                     enum psc_metric cost);
+
 /* NULL if the segment has no such slot. */
+struct psc_profile *psc_rank_slot_profile(struct psc_rank *rank, size_t slot);
 struct psc_tally *psc_rank_tally(struct psc_rank *rank, size_t slot);
 
 struct psc_counters psc_rank_counters(const struct psc_rank *rank, size_t slot);

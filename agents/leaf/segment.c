@@ -22,10 +22,8 @@ void psc_segment_unmap(struct psc_segment *segment)
     munmap(segment, sizeof *segment);
 }
 
-size_t psc_segment_take_records(struct psc_segment *segment, struct psc_record *records,
-                                size_t capacity)
+size_t psc_segment_take_records(struct psc_ring *ring, struct psc_record *records, size_t capacity)
 {
-    struct psc_ring *ring = &segment->ring;
     uint64_t tail = ring->tail;
     uint64_t waiting = ring->head - tail;
     size_t count = MIN(waiting, capacity);
@@ -46,6 +44,9 @@ struct psc_counters psc_segment_counters(const struct psc_segment *segment, size
     memcpy(&copy, &segment->slots[slot], sizeof copy);
     struct psc_counters counters = {
         .family = copy.family,
+        .context = copy.context,
+        .first = psc_ticks_to_time(scale, copy.first),
+        .last = copy.entered ? now : psc_ticks_to_time(scale, copy.last),
         .count = (double)copy.count,
         .bytes = (double)copy.bytes + (double)copy.arrived_bytes,
         .messages = (double)copy.messages,
@@ -75,6 +76,29 @@ bool psc_segment_module(const struct psc_segment *segment, size_t index, struct 
     *module = segment->modules[index];
     module->path[sizeof module->path - 1] = '\0';
     return true;
+}
+
+bool psc_segment_construct(const struct psc_segment *segment, size_t index,
+                           struct psc_construct *construct)
+{
+    if (index >= PSC_MAX_CONSTRUCTS || !segment->constructs[index].ready)
+        return false;
+    memcpy(construct, &segment->constructs[index], sizeof *construct);
+    return psc_is_openmp_cost(construct->cost) &&
+           construct->first_thread + construct->threads <= PSC_MAX_TEAM &&
+           construct->shares <= PSC_MAX_SHARES + 1U - construct->threads;
+}
+
+struct psc_thread_share psc_segment_share(const struct psc_segment *segment,
+                                          const struct psc_construct *construct, unsigned thread)
+{
+    struct psc_thread_share share = {0};
+
+    if (construct->shares)
+        share = segment->shares[construct->shares - 1 + thread];
+    share.lost += construct->lost;
+    share.work += construct->work;
+    return share;
 }
 
 uint64_t psc_segment_completed_calls(const struct psc_segment *segment)

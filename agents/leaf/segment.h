@@ -10,9 +10,8 @@
 struct psc_segment *psc_segment_map(int fd);
 void psc_segment_unmap(struct psc_segment *segment);
 
-/* Takes up to `capacity` records from the ring, and returns how many. */
-size_t psc_segment_take_records(struct psc_segment *segment, struct psc_record *records,
-                                size_t capacity);
+/* Takes up to `capacity` records from a ring, and returns how many. */
+size_t psc_segment_take_records(struct psc_ring *ring, struct psc_record *records, size_t capacity);
 
 /* A call still in progress counts until `now`. */
 struct psc_counters psc_segment_counters(const struct psc_segment *segment, size_t slot,
@@ -20,6 +19,19 @@ struct psc_counters psc_segment_counters(const struct psc_segment *segment, size
 
 /* False beyond the last module. */
 bool psc_segment_module(const struct psc_segment *segment, size_t index, struct psc_module *module);
+
+/* False unless the construct is there, and makes sense. */
+bool psc_segment_construct(const struct psc_segment *segment, size_t index,
+                           struct psc_construct *construct);
+
+/* All that falls to one of a construct's threads, counted from its first. */
+struct psc_thread_share psc_segment_share(const struct psc_segment *segment,
+                                          const struct psc_construct *construct, unsigned thread);
+
+static inline unsigned psc_segment_context_now(const struct psc_segment *segment)
+{
+    return segment->context % PSC_MAX_CONTEXTS;
+}
 
 uint64_t psc_segment_completed_calls(const struct psc_segment *segment);
 

@@ -42,6 +42,8 @@ void psc_tally_destroy(struct psc_tally *tally);
 /* A copy of a slot, in seconds. */
 struct psc_counters {
     enum psc_family family;
+    unsigned context;
+    int64_t first, last; /* when its first call began, and its last one ended */
     double count, bytes, messages, message_bytes, failed_polls;
     double seconds, poll_seconds, stratum_seconds[2];
     double unfinished_seconds; /* of the call in progress; part of `seconds` */

@@ -40,12 +40,13 @@ void psc_endpoint_destroy(Psc__Endpoint *endpoint)
     g_free(endpoint);
 }
 
-struct psc_contact *psc_contact_create(int max_cluster, bool with_key)
+struct psc_contact *psc_contact_create(struct psc_wishes wishes, int max_cluster, bool with_key)
 {
     struct psc_contact *contact = g_new0(struct psc_contact, 1);
     g_autofree char *root_name = psc_unique_name();
 
     contact->door = psc_unique_name();
+    contact->wishes = wishes;
     contact->max_cluster = max_cluster;
     contact->root = psc_endpoint_create(root_name, NULL, 0);
     contact->has_key = with_key;
@@ -62,15 +63,15 @@ struct psc_contact *psc_contact_from_environment(GError **error)
     g_autofree guchar *key_bytes = key ? g_base64_decode(key, &key_size) : NULL;
     gint64 max_cluster = 0;
 
-    if (g_strv_length(words) < 3 || (key && key_size != PSC_KEY_BYTES) ||
-        !g_ascii_string_to_signed(words[1], 10, 0, G_MAXINT, &max_cluster, NULL)) {
+    if (g_strv_length(words) < 5 || (key && key_size != PSC_KEY_BYTES) ||
+        !g_ascii_string_to_signed(words[3], 10, 0, G_MAXINT, &max_cluster, NULL)) {
         psc_fail(error, "not started by psc_frontend");
         return NULL;
     }
     struct psc_contact *contact = g_new0(struct psc_contact, 1);
     contact->door = g_strdup(words[0]);
     contact->max_cluster = (int)max_cluster;
-    contact->root = psc_endpoint_create(words[2], words + 3, g_strv_length(words) - 3);
+    contact->root = psc_endpoint_create(words[4], words + 5, g_strv_length(words) - 5);
     contact->has_key = key;
     if (key)
         memcpy(contact->key, key_bytes, PSC_KEY_BYTES);
@@ -91,7 +92,8 @@ char **psc_contact_export(const struct psc_contact *contact, char **environment)
     g_autoptr(GString) run = g_string_new(NULL);
     g_autofree char *key = g_base64_encode(contact->key, sizeof contact->key);
 
-    g_string_printf(run, "%s,%d,%s", contact->door, contact->max_cluster, contact->root->name);
+    g_string_printf(run, "%s,%d,%d,%d,%s", contact->door, contact->wishes.openmp,
+                    contact->wishes.delay, contact->max_cluster, contact->root->name);
     for (size_t i = 0; i < contact->root->n_addresses; i++)
         g_string_append_printf(run, ",%s", contact->root->addresses[i]);
     environment = g_environ_setenv(environment, PSC_RUN_VARIABLE, run->str, true);

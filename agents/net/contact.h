@@ -2,6 +2,7 @@
 #ifndef PSC_AGENTS_NET_CONTACT_H
 #define PSC_AGENTS_NET_CONTACT_H
 
+#include "proto/join.h"
 #include "proto/messages.pb-c.h"
 
 #include <glib.h>
@@ -12,7 +13,8 @@ enum {
 };
 
 struct psc_contact {
-    char *door; /* the name of the frontend's door, unique to the run */
+    char *door;               /* the name of the frontend's door, unique to the run */
+    struct psc_wishes wishes; /* only the frontend knows them */
     int max_cluster;
     Psc__Endpoint *root;
     bool has_key; /* the run can reach other hosts */
@@ -21,7 +23,7 @@ struct psc_contact {
 typedef struct psc_contact psc_contact;
 
 /* For a new run. The root's endpoint has its name, and no address yet. */
-struct psc_contact *psc_contact_create(int max_cluster, bool with_key);
+struct psc_contact *psc_contact_create(struct psc_wishes wishes, int max_cluster, bool with_key);
 struct psc_contact *psc_contact_from_environment(GError **error);
 /* Accepts NULL. */
 void psc_contact_destroy(struct psc_contact *contact);

@@ -7,6 +7,7 @@
 enum {
     MAX_STEPS = 64,
     MAX_STEP_TEXTS = 64,
+    MAX_REMARKS = 8,
 };
 
 static guint hash_key(gconstpointer pointer)
@@ -36,6 +37,8 @@ static void destroy_finding(gpointer pointer)
         psc_rankset_destroy(finding->causes[i].ranks);
     g_array_unref(finding->parts);
     g_array_unref(finding->stacks);
+    psc_rankset_destroy(finding->threads);
+    psc_rankset_destroy(finding->late_threads);
     g_free(finding);
 }
 
@@ -59,6 +62,7 @@ struct psc_summary *psc_summary_create(void)
     summary->findings = g_hash_table_new_full(hash_key, keys_equal, destroy_finding, NULL);
     summary->calls = g_hash_table_new_full(psc_place_hash, psc_place_equal, destroy_call, NULL);
     summary->steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    summary->remarks = g_ptr_array_new();
     return summary;
 }
 
@@ -71,6 +75,7 @@ void psc_summary_destroy(struct psc_summary *summary)
     g_hash_table_unref(summary->findings);
     g_hash_table_unref(summary->calls);
     g_ptr_array_unref(summary->steps);
+    g_ptr_array_unref(summary->remarks);
     g_free(summary);
 }
 
@@ -93,6 +98,8 @@ struct psc_merged_finding *psc_summary_finding(struct psc_summary *summary,
     finding->key = *key;
     finding->parts = g_array_new(false, false, sizeof(struct psc_path));
     finding->stacks = g_array_new(false, false, sizeof(struct psc_path));
+    finding->threads = psc_rankset_create();
+    finding->late_threads = psc_rankset_create();
     g_hash_table_add(summary->findings, finding);
     return finding;
 }
@@ -111,21 +118,36 @@ struct psc_merged_call *psc_summary_call(struct psc_summary *summary, const stru
     return call;
 }
 
-void psc_summary_add_step_text(struct psc_summary *summary, size_t step, enum psc_step_list list,
-                               const char *text)
+static void add_text(GPtrArray *texts, const char *text, guint limit)
 {
     guint position = 0;
 
-    if (step >= MAX_STEPS || !text)
-        return;
-    while (summary->steps->len < (step + 1) * PSC_STEP_LISTS)
-        g_ptr_array_add(summary->steps, g_ptr_array_new());
-    GPtrArray *texts = summary->steps->pdata[step * PSC_STEP_LISTS + list];
     while (position < texts->len && strcmp(texts->pdata[position], text) < 0)
         position++;
     if (position == texts->len || texts->pdata[position] != text)
         g_ptr_array_insert(texts, (gint)position, (gpointer)text);
-    g_ptr_array_set_size(texts, (gint)MIN(texts->len, MAX_STEP_TEXTS));
+    g_ptr_array_set_size(texts, (gint)MIN(texts->len, limit));
+}
+
+void psc_summary_add_step_text(struct psc_summary *summary, size_t step, enum psc_step_list list,
+                               const char *text)
+{
+    if (step >= MAX_STEPS || !text)
+        return;
+    while (summary->steps->len < (step + 1) * PSC_STEP_LISTS)
+        g_ptr_array_add(summary->steps, g_ptr_array_new());
+    add_text(summary->steps->pdata[step * PSC_STEP_LISTS + list], text, MAX_STEP_TEXTS);
+}
+
+void psc_summary_remark(struct psc_summary *summary, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (*text)
+        add_text(summary->remarks, psc_intern(text), MAX_REMARKS);
 }
 
 double psc_evidence_units(enum psc_metric metric, double value)

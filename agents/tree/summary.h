@@ -56,6 +56,7 @@ struct psc_merged_finding {
     struct psc_merged_cluster clusters[PSC_SEVERITY_BUCKETS];
     struct psc_merged_cause causes[PSC_CAUSE_BUCKETS];
     GArray *parts, *stacks; /* struct psc_path */
+    struct psc_rankset *threads, *late_threads;
 };
 
 enum psc_thread_column {
@@ -77,7 +78,12 @@ enum psc_total {
     PSC_TOTAL_MPI_NS,
     PSC_TOTAL_DROPPED_RECORDS,
     PSC_TOTAL_UNCOUNTED_CALLS,
-    PSC_TOTAL_LEFT_OUT, /* findings and call sites beyond the limits */
+    PSC_TOTAL_LEFT_OUT,          /* findings and call sites beyond the limits */
+    PSC_TOTAL_DISPLACED_NS,      /* of ranks that queued for processors which others were using */
+    PSC_TOTAL_RANKS_ON_SIBLINGS, /* whose threads are bound to the hardware threads of too few cores
+                                  */
+    PSC_TOTAL_WITHOUT_MPI,
+    PSC_TOTAL_SUPERSEDED, /* processes without MPI that have since become a rank of another job */
     PSC_TOTALS,
 };
 
@@ -104,6 +110,8 @@ struct psc_summary {
     GHashTable *findings; /* a set of struct psc_merged_finding */
     GHashTable *calls;    /* a set of struct psc_merged_call */
     GPtrArray *steps;     /* PSC_STEP_LISTS for each step: sorted arrays of interned strings */
+    GPtrArray *remarks;   /* the same: sentences on what was not seen */
+    unsigned threads;     /* of the largest OpenMP team */
 };
 typedef struct psc_summary psc_summary;
 
@@ -120,6 +128,8 @@ struct psc_merged_call *psc_summary_call(struct psc_summary *summary,
 
 void psc_summary_add_step_text(struct psc_summary *summary, size_t step, enum psc_step_list list,
                                const char *text);
+
+void psc_summary_remark(struct psc_summary *summary, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* How many whole units a metric's value is summed in: nanoseconds for a time. */
 double psc_evidence_units(enum psc_metric metric, double value);

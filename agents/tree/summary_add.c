@@ -75,6 +75,8 @@ static void add_finding(struct psc_summary *summary, const Psc__Finding *message
     }
     add_paths(finding->parts, message->parts, message->n_parts);
     add_paths(finding->stacks, message->stacks, message->n_stacks);
+    add_ranks(finding->threads, message->threads, PSC_MAX_TEAM);
+    add_ranks(finding->late_threads, message->late_threads, PSC_MAX_TEAM);
 }
 
 static void add_call(struct psc_summary *summary, const Psc__CallTotal *message)
@@ -108,6 +110,9 @@ void psc_summary_add(struct psc_summary *summary, const Psc__Summary *message)
     for (size_t i = 0; i < MIN(message->n_totals, PSC_TOTALS); i++)
         summary->totals[i] += sane(message->totals[i]);
     summary->quiet_ns = fmin(summary->quiet_ns, message->quiet_ns);
+    summary->threads = MAX(summary->threads, MIN(message->threads, PSC_MAX_TEAM));
+    for (size_t i = 0; i < message->n_remarks; i++)
+        psc_summary_remark(summary, "%s", message->remarks[i]);
     for (size_t i = 0; i < message->n_findings; i++)
         add_finding(summary, message->findings[i]);
     for (size_t i = 0; i < message->n_calls; i++)

@@ -80,6 +80,8 @@ static Psc__Finding *pack_finding(struct psc_merged_finding *finding, GPtrArray 
     pack_causes(finding, message, arena);
     message->parts = pack_paths(finding->parts, &message->n_parts, arena);
     message->stacks = pack_paths(finding->stacks, &message->n_stacks, arena);
+    message->threads = psc_arena_ranks(arena, finding->threads);
+    message->late_threads = psc_arena_ranks(arena, finding->late_threads);
     return message;
 }
 
@@ -123,6 +125,9 @@ Psc__Summary *psc_summary_pack(const struct psc_summary *summary, GPtrArray *are
     message->totals = (double *)summary->totals;
     message->n_totals = PSC_TOTALS;
     message->quiet_ns = summary->quiet_ns;
+    message->threads = summary->threads;
+    message->remarks = (char **)summary->remarks->pdata;
+    message->n_remarks = summary->remarks->len;
 
     message->findings = psc_arena_list(arena, g_hash_table_size(summary->findings));
     g_hash_table_iter_init(&iterator, summary->findings);

@@ -35,15 +35,11 @@ void psc_call_serve_requests(const struct psc_call *call);
 static inline bool psc_call_begin(struct psc_call *call, struct psc_callee callee,
                                   const void *caller)
 {
-    struct psc_thread *thread = psc_local.thread;
-
-    if (PSC_UNLIKELY(!psc_process.segment))
+    if (PSC_UNLIKELY(!psc_process.has_mpi))
         return false;
-    if (PSC_UNLIKELY(!thread)) {
-        thread = psc_thread_adopt();
-        if (!thread)
-            return false;
-    }
+    struct psc_thread *thread = psc_thread_self();
+    if (PSC_UNLIKELY(!thread))
+        return false;
     if (PSC_UNLIKELY(thread->call) && psc_call_is_nested(thread, call, caller))
         return false;
     /* A binding may return without calling C, and leave its note behind. */
@@ -52,7 +48,7 @@ static inline bool psc_call_begin(struct psc_call *call, struct psc_callee calle
         caller = psc_local.binding_caller;
     }
 
-    uint64_t key = (uint64_t)callee.number << 48 ^ (uintptr_t)caller;
+    uint64_t key = (uint64_t)callee.number << 48 ^ (uintptr_t)caller ^ psc_process.context_key;
     struct psc_slot *slot = psc_map_get(&thread->slots, key);
     if (PSC_UNLIKELY(!slot))
         slot = psc_thread_add_slot(thread, key, caller, callee.name, callee.family);
@@ -85,7 +81,9 @@ static inline void psc_call_end_at(struct psc_call *call, uint64_t exit)
                     : ticks < psc_process.long_ticks ? PSC_SHORT
                                                      : PSC_LONG;
     call->slot->entered = 0;
+    call->slot->last = exit;
     call->slot->ticks += ticks;
+    call->thread->watch->mpi_ticks += ticks;
 }
 
 static inline void psc_call_stop(struct psc_call *call)
@@ -152,6 +150,7 @@ static inline void psc_call_count_failed_poll(const struct psc_call *call)
 
     call->slot->failed_polls++;
     call->slot->ticks += gap;
+    call->thread->watch->mpi_ticks += gap;
     call->slot->poll_ticks += call->exit - call->enter + gap;
 }
 

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define PSC_EXPORT __attribute__((visibility("default")))
 #define PSC_HOT __attribute__((hot, flatten))

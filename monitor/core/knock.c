@@ -39,10 +39,15 @@ static __attribute__((constructor)) void read_environment(void)
     copy_variable(key, sizeof key, PSC_KEY_VARIABLE);
 }
 
-bool psc_knock_is_expected(void)
+bool psc_knock_is_expected(struct psc_wishes *wishes)
 {
     read_environment();
-    return *run;
+    char *item = strchr(run, ',');
+    if (!item)
+        return false;
+    wishes->openmp = strtol(item + 1, &item, 10);
+    wishes->delay = *item ? (int)strtol(item + 1, NULL, 10) : 0;
+    return true;
 }
 
 static bool start_doorkeeper(int listener)
@@ -95,7 +100,9 @@ bool psc_knock_join(const struct psc_join *join, int segment)
     bool sent = socket >= 0 && psc_join_send(socket, join, segment);
 
     if (!sent)
-        psc_warn_once("rank %u is not measured: no agent answers (%m)", join->rank);
+        psc_warn_once("%s %u is not measured: no agent answers (%m)",
+                      join->has_mpi ? "rank" : "process",
+                      join->has_mpi ? join->rank : (unsigned)getpid());
     if (socket >= 0)
         close(socket);
     return sent;

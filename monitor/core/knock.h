@@ -6,7 +6,7 @@
 #include "proto/join.h"
 
 /* Whether the process was started under a frontend. */
-bool psc_knock_is_expected(void);
+bool psc_knock_is_expected(struct psc_wishes *wishes);
 
 /* Expects no answer. `segment` is a descriptor, or -1. */
 bool psc_knock_join(const struct psc_join *join, int segment);

@@ -3,6 +3,7 @@
 #include "monitor/core/loaded.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 /* A definition that came by dlopen holds for one calling object: another may be linked to a
  * different library, such as a serial stand-in for MPI. */
@@ -31,10 +32,21 @@ static void *lookup_from(const struct psc_object *object, const char *name)
     return NULL;
 }
 
+/* Before glibc 2.36, RTLD_NEXT takes the oldest version of a symbol. libgomp has two of its locks,
+ * which differ in size. */
+static void *lookup_global(const char *name)
+{
+    void *lock = strncmp(name, "omp_set_", 8) == 0 ? dlvsym(RTLD_NEXT, name, "OMP_3.0") : NULL;
+    void *first = dlsym(RTLD_NEXT, name);
+    struct psc_object holder;
+
+    return psc_object_holding(first, &holder) && psc_object_holds(&holder, lock) ? lock : first;
+}
+
 void *psc_lookup(const char *name, const void *caller)
 {
     PSC_KEEP_ERRNO;
-    void *global = dlsym(RTLD_NEXT, name);
+    void *global = lookup_global(name);
     void *local = NULL;
     struct psc_object from;
     struct psc_object holder;
@@ -58,7 +70,7 @@ void *psc_lookup_variable(const char *name, const void *caller)
 void psc_next_prepare(struct psc_symbol *symbol)
 {
     PSC_KEEP_ERRNO;
-    void *global = dlsym(RTLD_NEXT, symbol->name);
+    void *global = lookup_global(symbol->name);
     struct psc_object holder;
 
     if (psc_object_holding(global, &holder) && psc_object_is_initial(&holder))
@@ -100,7 +112,7 @@ static void *add_route(struct route *_Atomic *list, struct psc_symbol *symbol, c
     return next;
 }
 
-void *psc_next_for(struct psc_symbol *symbol, const void *caller)
+static void *find_route(struct psc_symbol *symbol, const void *caller)
 {
     struct route *_Atomic *list = &routes[(uintptr_t)symbol / sizeof *symbol % ROUTE_LISTS];
 
@@ -108,4 +120,24 @@ void *psc_next_for(struct psc_symbol *symbol, const void *caller)
         if (route->symbol == symbol && psc_object_holds(&route->caller, caller))
             return route->next;
     return add_route(list, symbol, caller);
+}
+
+void psc_next_prepare_for(struct psc_symbol *symbol, const void *caller)
+{
+    if (!psc_next_shared(symbol))
+        find_route(symbol, caller);
+}
+
+static int fail(void)
+{
+    return 1;
+}
+
+void *psc_next_for(struct psc_symbol *symbol, const void *caller)
+{
+    void *next = find_route(symbol, caller);
+
+    if (!next)
+        psc_warn_once("%s was called, but no loaded library has it", symbol->name);
+    return next ? next : (void *)fail;
 }

@@ -10,7 +10,14 @@
 /* Wrappers have no context but this. */
 struct psc_process {
     struct psc_segment *segment; /* NULL while nothing is measured */
+    bool has_joined;
+    bool has_mpi; /* MPI calls are measured */
     bool use_tsc;
+    uint8_t context;      /* the innermost phase or user region */
+    uint64_t context_key; /* keeps its slots apart from those of others */
+    struct psc_wishes wishes;
+    uint64_t started;
+    uint64_t clock_ticks;             /* that reading the clock adds to what is timed */
     uint64_t short_ticks, long_ticks; /* where the strata begin */
     uint64_t spin_ticks;              /* a shorter gap between two polls holds no work */
 };
@@ -21,12 +28,22 @@ static inline uint64_t psc_now(void)
     return psc_ticks(psc_process.use_tsc);
 }
 
-/* Chooses the clock and starts to calibrate it. False if no run is there to join. */
+/* Chooses the clock, the first time. False if no run is there to join. */
 bool psc_process_prepare(void);
 
-/* Hands a new segment to the host's agent, and starts measuring. Keeps no descriptor and expects
+/* Hands the segment to the host's agent, and starts measuring. Keeps no descriptor and expects
  * no answer. If `join` names a problem, or one arises, the agent learns of that instead. */
 bool psc_process_join(struct psc_join *join);
+
+/* For an event outside MPI: starts measuring, unless that is over. The process joins as a job of
+ * its own, but only after a while if MPI_Init is likely to come. Returns whether it is measured. */
+bool psc_process_start_alone(void);
+
+/* The same, and cheap once the process has joined. */
+static inline bool psc_process_is_measured(void)
+{
+    return psc_process.has_joined || psc_process_start_alone();
+}
 
 /* Stops measuring, and waits for a bounded time until the results are safe: a batch system may
  * kill the agent the moment that its ranks exit. */

@@ -29,11 +29,8 @@ void psc_questions_await(void)
         sched_yield();
 }
 
-void psc_ring_write(const struct psc_record *records, uint32_t count)
+void psc_ring_append(struct psc_ring *ring, const struct psc_record *records, uint32_t count)
 {
-    if (!psc_process.segment)
-        return;
-    struct psc_ring *ring = &psc_process.segment->ring;
     uint64_t head = atomic_load_explicit(&ring->head, memory_order_relaxed);
 
     if (head + count - atomic_load_explicit(&ring->tail, memory_order_acquire) > PSC_RING_RECORDS) {
@@ -43,4 +40,12 @@ void psc_ring_write(const struct psc_record *records, uint32_t count)
     for (uint32_t i = 0; i < count; i++)
         ring->records[(head + i) % PSC_RING_RECORDS] = records[i];
     atomic_store_explicit(&ring->head, head + count, memory_order_release);
+}
+
+void psc_ring_write(const struct psc_record *records, uint32_t count)
+{
+    struct psc_segment *segment = psc_process.segment;
+
+    if (segment)
+        psc_ring_append(&segment->ring, records, count);
 }

@@ -32,7 +32,10 @@ void psc_question_begin(void);
 void psc_question_end(void);
 void psc_questions_await(void);
 
-/* Writes all the records or, if the agent has fallen behind, none. Needs the lock. */
+/* Writes all the records or, if the agent has fallen behind, none. A ring takes one writer. */
+void psc_ring_append(struct psc_ring *ring, const struct psc_record *records, uint32_t count);
+
+/* The same for the ring of marks and waits. Needs the lock. */
 void psc_ring_write(const struct psc_record *records, uint32_t count);
 
 #endif

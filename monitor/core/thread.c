@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 _Thread_local struct psc_local psc_local;
 
@@ -25,6 +26,7 @@ static void retire(void *state)
     if (thread->call)
         thread->slot->entered = 0;
     thread->call = NULL;
+    thread->watch->id = 0;
     psc_local.thread = NULL;
     pthread_mutex_lock(&lock);
     thread->next_idle = idle;
@@ -50,9 +52,12 @@ static struct psc_thread *create(struct psc_segment *segment)
 struct psc_thread *psc_thread_adopt(void)
 {
     PSC_KEEP_ERRNO;
+    struct psc_segment *segment = psc_process.segment;
 
+    if (!segment)
+        return NULL;
     pthread_mutex_lock(&lock);
-    struct psc_thread *thread = idle ? idle : create(psc_process.segment);
+    struct psc_thread *thread = idle ? idle : create(segment);
     if (idle)
         idle = idle->next_idle;
     if (!has_exit_key)
@@ -60,6 +65,12 @@ struct psc_thread *psc_thread_adopt(void)
     if (has_exit_key)
         pthread_setspecific(exit_key, thread);
     pthread_mutex_unlock(&lock);
+    if (!thread)
+        return NULL;
+    thread->watch->id = gettid();
+    thread->is_first = thread->watch->id == segment->pid;
+    if (thread->is_first)
+        segment->first_thread = thread->index + 1U;
     psc_local.thread = thread;
     return thread;
 }
@@ -80,7 +91,9 @@ struct psc_slot *psc_thread_add_slot(struct psc_thread *thread, uint64_t key, co
     slot->module = psc_module_publish(segment, caller);
     slot->thread = thread->index;
     slot->caller = (uintptr_t)caller;
+    slot->first = psc_now();
     slot->family = (uint8_t)family;
+    slot->context = psc_process.context;
     memcpy(slot->call, call, strnlen(call, sizeof slot->call - 1));
     slot->ready = true;
     psc_map_put(&thread->slots, key, slot);

@@ -7,12 +7,13 @@
 #include "proto/segment.h"
 
 struct psc_call;
+struct psc_team;
 
 /* Outlives its thread, and passes with its slots to the next new one. */
 struct psc_thread {
     struct psc_call *call; /* in progress */
     struct psc_slot *slot; /* of that call */
-    struct psc_map slots;
+    struct psc_map slots;  /* and constructs */
     struct psc_watch *watch;
     struct psc_spin spin;
     void *scratch;
@@ -20,6 +21,8 @@ struct psc_thread {
     uint64_t status[4]; /* for a call that ignores its own */
     unsigned doubtful_endings;
     uint16_t index;
+    bool is_first;          /* the process's main thread */
+    struct psc_team *teams; /* that it leads, outermost first */
     struct psc_thread *next_idle;
     struct psc_slot overflow; /* counts in vain when the segment is full */
     struct psc_record partners[PSC_MAX_PARTNERS];
@@ -36,8 +39,13 @@ struct psc_local {
 /* A preloaded library has static thread-local storage, which is the cheapest to reach. */
 PSC_SHARED _Thread_local struct psc_local psc_local __attribute__((tls_model("initial-exec")));
 
-/* Sets psc_local.thread and returns it; NULL when memory has run out. */
+/* Sets psc_local.thread and returns it; NULL when memory has run out or nothing is measured. */
 struct psc_thread *psc_thread_adopt(void);
+
+static inline struct psc_thread *psc_thread_self(void)
+{
+    return PSC_UNLIKELY(!psc_local.thread) ? psc_thread_adopt() : psc_local.thread;
+}
 
 /* A new slot under `key`. Never fails. */
 struct psc_slot *psc_thread_add_slot(struct psc_thread *thread, uint64_t key, const void *caller,

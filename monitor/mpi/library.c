@@ -51,19 +51,11 @@ enum psc_binding psc_mpi_bind(const void *caller)
     return PSC_BOUND;
 }
 
-static int fail(void)
-{
-    return 1;
-}
-
 struct psc_route psc_route_by_caller(struct psc_symbol *symbol, const void *caller)
 {
     void *next = psc_next_for(symbol, caller);
 
-    if (next)
-        return (struct psc_route){next, symbol->next || psc_object_holds(&library, next)};
-    psc_warn_once("%s was called, but no loaded library has it", symbol->name);
-    return (struct psc_route){(void *)fail, false};
+    return (struct psc_route){next, symbol->next || psc_object_holds(&library, next)};
 }
 
 void psc_group_world_ranks(psc_handle group, int count, const int *ranks, int *world_ranks)

@@ -34,7 +34,7 @@ static void prepare_for_threads(void)
 
 static bool join(enum psc_binding binding)
 {
-    struct psc_join join = {.local_size = psc_launcher_local_size(psc_mpi.size)};
+    struct psc_join join = {.local_size = psc_launcher_local_size(psc_mpi.size), .has_mpi = true};
 
     if (binding == PSC_BOUND) {
         join.job = psc_launcher_job(psc_mpi.size);
@@ -67,7 +67,7 @@ void psc_after_init(struct psc_start start, int result, struct psc_callee callee
     if (result != 0 || !join(binding) || !psc_call_begin(&call, callee, caller))
         return;
     psc_comms_start();
-    call.enter = start.enter;
+    call.slot->first = call.enter = start.enter;
     psc_call_stop(&call);
     psc_call_finish(&call, false);
 }

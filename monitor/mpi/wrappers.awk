@@ -97,7 +97,7 @@ function body(name, count, parameter, form, wide,    i, plain, passed, real, mea
     print "    struct psc_route route = psc_route(symbol, caller);"
     print "    struct psc_args args = {" initialisers(count, parameter, form, wide) "};"
     if (before ~ /^forget/)
-        print "    if (route.measured && psc_process.segment)\n        psc_before_" before "(&args);"
+        print "    if (route.measured && psc_process.has_mpi)\n        psc_before_" before "(&args);"
     if (family == "uncounted") {
         print "    return " real "(" plain ");"
         return

@@ -228,7 +228,7 @@ static void play_against_leaf(const struct psc_agent *agent)
 
 static void play_against_agent(bool is_leaf)
 {
-    g_autoptr(psc_contact) contact = psc_contact_create(0, false);
+    g_autoptr(psc_contact) contact = psc_contact_create((struct psc_wishes){0}, 0, false);
     struct psc_agent agent = {play.base, contact,
                               psc_brood_create(play.base, "/nonexistent", contact)};
 

@@ -40,12 +40,15 @@ static GArray *read_marks(const char *file)
     return marks;
 }
 
+/* From the source's own folder, as most builds do, which changes how clang numbers the files. */
 static void build(const char *compiler, const char *file)
 {
+    const char *modules = strcmp(strrchr(file, '.'), ".f90") ? "" : "-J \"$here\"";
     g_autofree char *command = g_strdup_printf(
         "[ -f runtime_log.o ] || cc -D_GNU_SOURCE -c \"$S/runtime_log.c\";"
-        "%s -w -fopenmp -Wl,--no-as-needed \"$S/%s\" -x none runtime_log.o -o program",
-        compiler, file);
+        "here=$PWD; cd \"$S\";"
+        "%s %s -w -fopenmp -Wl,--no-as-needed %s \"$here/runtime_log.o\" -o \"$here/program\"",
+        compiler, modules, file);
 
     shell(command);
 }

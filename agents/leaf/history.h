@@ -1,0 +1,48 @@
+/* The recent past of a rank, in a bounded amount of memory: its samples, and those MPI calls that
+ * have left a record. Times are nanoseconds on this host's clock. */
+#ifndef PSC_AGENTS_LEAF_HISTORY_H
+#define PSC_AGENTS_LEAF_HISTORY_H
+
+#include "agents/leaf/traces.h"
+
+struct psc_moment {
+    int64_t time;
+    struct psc_trace *trace;
+    float seconds;   /* that the sample stands for */
+    uint16_t thread; /* OpenMP's number */
+    bool leads;      /* the rank's next MPI call was waiting for this thread */
+};
+
+struct psc_event {
+    int64_t enter, exit; /* equal unless the call was long */
+    int32_t peer;        /* the one rank that it was for, or -1 */
+    uint16_t slot;
+};
+
+struct psc_history {
+    GArray *moments, *events; /* in the order of time */
+    int64_t events_since;     /* older ones have been forgotten */
+    int64_t sampled_since;    /* INT64_MAX if there are no samples */
+    double period;            /* seconds between two samples, at present */
+    int64_t met_all;          /* when it last left a call that gathers a whole communicator */
+    GHashTable *met;          /* by rank: when it last left a long call for that one */
+};
+
+void psc_history_init(struct psc_history *history);
+void psc_history_clear(struct psc_history *history);
+
+/* When the history is full, its older half keeps one sample of two. */
+void psc_history_add_moment(struct psc_history *history, struct psc_moment moment);
+
+/* A call can be added several times in a row. One that overlaps an earlier call is left out. */
+void psc_history_add_event(struct psc_history *history, struct psc_event event);
+
+void psc_history_meet(struct psc_history *history, int rank, int64_t time);
+/* When the rank was last known to be in step with another; 0 if never. */
+int64_t psc_history_last_met(const struct psc_history *history, int rank);
+
+/* The index of the first moment at or after the time, and of the first event that ends after it. */
+guint psc_history_moment_at(const struct psc_history *history, int64_t time);
+guint psc_history_event_at(const struct psc_history *history, int64_t time);
+
+#endif

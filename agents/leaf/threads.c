@@ -1,0 +1,144 @@
+#include "agents/leaf/threads.h"
+
+#include "agents/events.h"
+#include "agents/leaf/constructs.h"
+
+/* A sample costs its thread some 20 µs. So sampling is dense only while there are few samples:
+ * early in a run, and for a while after the search has asked. No period is round, as loops often
+ * are. */
+static const int64_t shortest_period = 1013000, first_period = 2027000, longest_period = 20270000;
+enum {
+    EARLY_SAMPLES = 300,
+    WANTED_SAMPLES = 1500,
+    NS_PER_LEAF_SAMPLE = 200000,
+};
+static const int64_t request_lifetime = 2 * PSC_SECOND;
+
+struct reading {
+    struct psc_rank *rank;
+    guint index;
+};
+
+static void clear_thread(gpointer thread)
+{
+    psc_sampler_destroy(((struct psc_rank_thread *)thread)->sampler);
+}
+
+void psc_threads_init(struct psc_threads *threads)
+{
+    *threads =
+        (struct psc_threads){.list = g_array_new(false, true, sizeof(struct psc_rank_thread))};
+    g_array_set_clear_func(threads->list, clear_thread);
+}
+
+void psc_threads_clear(struct psc_threads *threads)
+{
+    g_array_unref(threads->list);
+}
+
+void psc_threads_hurry(struct psc_threads *threads, int64_t now)
+{
+    threads->wanted = now + request_lifetime;
+}
+
+static int64_t choose_period(struct psc_rank *rank, unsigned crowd, int64_t now)
+{
+    struct psc_threads *threads = &rank->threads;
+    int64_t period = CLAMP((now - rank->joined) / EARLY_SAMPLES, first_period, longest_period);
+
+    if (now < threads->wanted) {
+        threads->hurried += now - threads->read;
+        period = MIN(period, MAX(threads->hurried / WANTED_SAMPLES, shortest_period));
+    }
+    threads->read = now;
+    return MAX(period, (int64_t)crowd * NS_PER_LEAF_SAMPLE + 1013);
+}
+
+static void on_sample(const struct psc_sample *sample, void *context)
+{
+    const struct reading *reading = context;
+    struct psc_rank *rank = reading->rank;
+    struct psc_moment moment = {
+        .time = sample->time,
+        .trace = psc_traces_find(rank->traces, rank->space, sample->stack),
+        .seconds = (float)sample->weight / PSC_SECOND,
+        .thread = (uint16_t)(rank->segment->watches[reading->index].number % PSC_MAX_TEAM),
+        .leads = reading->index == psc_rank_main_thread(rank)};
+
+    /* Of a thread that is neither the main one nor in its teams, nobody asks what it did. */
+    if (moment.leads || moment.thread)
+        psc_history_add_moment(&rank->history, moment);
+    if (moment.trace->is_atomic)
+        psc_constructs_add_atomic(rank, &moment);
+}
+
+static void follow(struct psc_rank *rank, struct psc_rank_thread *thread, pid_t id, int64_t period)
+{
+    g_autoptr(GError) error = NULL;
+
+    g_clear_pointer(&thread->sampler, psc_sampler_destroy);
+    thread->id = id;
+    thread->period = period;
+    if (id > 0)
+        thread->sampler = psc_sampler_create(rank->pid, id, period, &error);
+    if (error && !g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+        rank->threads.problem = psc_intern(error->message);
+}
+
+/* In a container, a process has other ids than we see. */
+static pid_t id_of(struct psc_rank *rank, guint index)
+{
+    if (rank->segment->pid == rank->pid)
+        return rank->segment->watches[index].id;
+    if (index + 1 == rank->segment->first_thread)
+        return rank->pid;
+    rank->threads.problem = psc_intern("the ranks run in a process namespace of their own, where "
+                                       "only their first threads can be sampled");
+    return 0;
+}
+
+int64_t psc_threads_sample(struct psc_rank *rank, unsigned crowd, int64_t now)
+{
+    GArray *list = rank->threads.list;
+    uint32_t count = rank->segment->watch_count;
+    int64_t period = choose_period(rank, crowd, now);
+    int64_t patience = INT64_MAX;
+
+    g_array_set_size(list, MAX(list->len, MIN(count, PSC_MAX_WATCHES)));
+    for (guint index = 0; index < list->len; index++) {
+        struct psc_rank_thread *thread = &g_array_index(list, struct psc_rank_thread, index);
+        pid_t id = rank->ended ? thread->id : id_of(rank, index);
+        if (thread->sampler)
+            psc_sampler_read(thread->sampler, on_sample, &(struct reading){rank, index});
+        if (id != thread->id)
+            follow(rank, thread, id, period);
+        if (!thread->sampler || rank->ended)
+            continue;
+        if (4 * period > 5 * thread->period || 5 * period < 4 * thread->period)
+            psc_sampler_set_period(thread->sampler, thread->period = period);
+        if (index == psc_rank_main_thread(rank)) {
+            rank->history.sampled_since = MIN(rank->history.sampled_since, psc_now_ns());
+            rank->history.period = (double)thread->period / PSC_SECOND;
+        }
+        patience = MIN(patience, psc_sampler_patience(thread->sampler));
+    }
+    return patience;
+}
+
+void psc_threads_look(struct psc_rank *rank)
+{
+    for (guint i = 0; i < rank->threads.list->len && !rank->ended; i++) {
+        struct psc_rank_thread *thread =
+            &g_array_index(rank->threads.list, struct psc_rank_thread, i);
+        g_autofree char *path =
+            g_strdup_printf("/proc/%d/task/%d/schedstat", rank->pid, thread->id);
+        g_autofree char *text = NULL;
+        const char *second_number =
+            g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, ' ') : NULL;
+        if (!second_number)
+            continue;
+        thread->queued_seconds = g_ascii_strtod(second_number, NULL) / PSC_SECOND;
+        sched_getaffinity(thread->id, sizeof thread->allowed, &thread->allowed);
+        rank->threads.looked = rank->now;
+    }
+}

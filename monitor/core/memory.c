@@ -1,0 +1,76 @@
+#include "monitor/core/memory.h"
+
+#include "monitor/core/guest.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static struct psc_segment *map(int flags, int fd)
+{
+    void *segment = mmap(NULL, sizeof(struct psc_segment), PROT_READ | PROT_WRITE, flags, fd, 0);
+
+    if (segment == MAP_FAILED)
+        return NULL;
+    madvise(segment, sizeof(struct psc_segment), MADV_DONTDUMP);
+    madvise(segment, sizeof(struct psc_segment), MADV_NOHUGEPAGE);
+    return segment;
+}
+
+struct psc_segment *psc_memory_create(void)
+{
+    return map(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+}
+
+/* Only what is in use: a page costs memory once it is touched. */
+static void copy(struct psc_segment *to, const struct psc_segment *from)
+{
+#define COPY(table, count)                                                                         \
+    for (size_t i = 0; i < from->count && i < sizeof to->table / sizeof *to->table; i++)           \
+    memcpy(&to->table[i], &from->table[i], sizeof *to->table)
+
+    memcpy(to, from, offsetof(struct psc_segment, rosters));
+    COPY(watches, watch_count);
+    COPY(modules, module_count);
+    COPY(constructs, construct_count);
+    COPY(shares, share_count);
+    COPY(contexts, context_count);
+#undef COPY
+}
+
+static bool move(struct psc_segment *segment, int fd)
+{
+    struct psc_segment *shared = map(MAP_SHARED, fd);
+
+    if (!shared)
+        return false;
+    copy(shared, segment);
+    segment->superseded = true;
+    if (mremap(shared, sizeof *shared, sizeof *shared, MREMAP_MAYMOVE | MREMAP_FIXED, segment) !=
+        MAP_FAILED)
+        return true;
+    PSC_KEEP_ERRNO;
+    munmap(shared, sizeof *shared);
+    return false;
+}
+
+int psc_memory_share(struct psc_segment *segment)
+{
+    struct rlimit file_size;
+
+    /* Growing a file past this limit would raise SIGXFSZ. */
+    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < sizeof *segment) {
+        errno = EFBIG;
+        return -1;
+    }
+    int fd = memfd_create("psc", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd < 0 || (ftruncate(fd, sizeof *segment) == 0 &&
+                   fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0 &&
+                   move(segment, fd)))
+        return fd;
+    PSC_KEEP_ERRNO;
+    close(fd);
+    return -1;
+}
