@@ -42,7 +42,8 @@ struct psc_place psc_symbols_locate_construct(struct psc_symbols *symbols, const
 uint64_t psc_symbols_function_start(struct psc_symbols *symbols, const char *module,
                                     uint64_t address);
 
-/* Whether a sample at the address is to be blamed on an atomic instruction. */
+/* Whether a sample at the address is to be blamed on an atomic instruction, or on the short loop
+ * that retries a compare-and-swap. */
 bool psc_symbols_is_atomic(struct psc_symbols *symbols, const char *module, uint64_t address);
 
 /* Without Zydis or x86-64, nothing is found to be atomic. */

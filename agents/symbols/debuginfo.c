@@ -130,7 +130,7 @@ static uint64_t number_attribute(Dwarf_Die *entry, unsigned name)
     Dwarf_Attribute attribute;
     Dwarf_Word number;
 
-    return dwarf_formudata(dwarf_attr(entry, name, &attribute), &number) ? 0 : number;
+    return dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &number) ? 0 : number;
 }
 
 /* 0 if the entry has no code, or the linker discarded it. */
@@ -313,11 +313,28 @@ static Dwarf_Line *row_of(struct unit *unit, size_t number)
     return number < count ? dwarf_onesrcline(rows, number) : NULL;
 }
 
+/* dwarf_decl_file takes file 0 for none, though clang uses it. */
+static const char *file_attribute(struct unit *unit, Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Files *files = NULL;
+
+    if (dwarf_getsrcfiles(&unit->entry, &files, NULL))
+        return NULL;
+    return dwarf_filesrc(files, number_attribute(entry, name), NULL, NULL);
+}
+
+static const char *own_name(struct scope *scope)
+{
+    if (!scope->name)
+        scope->name = psc_name_of_function(&scope->entry);
+    return scope->name;
+}
+
 /* Clang leaves the line of a directive in the function that it stood in. So that function is the
  * one with the nearest line before the outlined code. */
 static const char *name_of_host(struct unit *unit, Dwarf_Die *outlined)
 {
-    const char *file = dwarf_decl_file(outlined);
+    const char *file = file_attribute(unit, outlined, DW_AT_decl_file);
     const char *name = NULL;
     int own_line = 0;
     int nearest = 1;
@@ -331,7 +348,7 @@ static const char *name_of_host(struct unit *unit, Dwarf_Die *outlined)
             g_strcmp0(dwarf_linesrc(row, NULL, NULL), file))
             continue;
         struct scope *host = innermost_scope(unit, address_of_row(row));
-        const char *found = host ? psc_name_of_function(&host->entry) : NULL;
+        const char *found = host && !psc_is_nameless_outline(&host->entry) ? own_name(host) : NULL;
         if (!found)
             continue;
         name = name && line == nearest && name != found ? psc_name_of_template(found) : found;
@@ -344,7 +361,7 @@ static const char *name_of_scope(struct unit *unit, struct scope *scope)
 {
     if (scope && !scope->is_named) {
         scope->name = psc_is_nameless_outline(&scope->entry) ? name_of_host(unit, &scope->entry)
-                                                             : psc_name_of_function(&scope->entry);
+                                                             : own_name(scope);
         scope->is_named = true;
     }
     return scope ? scope->name : NULL;
@@ -352,12 +369,8 @@ static const char *name_of_scope(struct unit *unit, struct scope *scope)
 
 static struct psc_place place_of_inlining(struct unit *unit, struct scope *scope)
 {
-    Dwarf_Files *files = NULL;
+    const char *file = file_attribute(unit, &scope->entry, DW_AT_call_file);
 
-    if (dwarf_getsrcfiles(&unit->entry, &files, NULL))
-        return (struct psc_place){0};
-    const char *file =
-        dwarf_filesrc(files, number_attribute(&scope->entry, DW_AT_call_file), NULL, NULL);
     return (struct psc_place){.file = absolute_path(unit, file),
                               .line = number_attribute(&scope->entry, DW_AT_call_line)};
 }
@@ -422,8 +435,13 @@ struct psc_place psc_debuginfo_entry(struct psc_debuginfo *info, uint64_t addres
 bool psc_debuginfo_starts_line(struct psc_debuginfo *info, uint64_t address)
 {
     struct unit *unit = unit_at(info, address);
+    int line = 0;
+    int before = 0;
 
-    return unit && address_of_row(dwarf_getsrc_die(&unit->entry, address)) == address;
+    /* GCC may start a row for code without a line, and repeats the last line in it. */
+    if (unit && !dwarf_lineno(dwarf_getsrc_die(&unit->entry, address), &line))
+        dwarf_lineno(dwarf_getsrc_die(&unit->entry, address - 1), &before);
+    return line != before;
 }
 
 const struct psc_call_site *psc_debuginfo_call(struct psc_debuginfo *info, uint64_t address)

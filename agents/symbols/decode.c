@@ -26,6 +26,14 @@ static bool is_atomic(const ZydisDecodedInstruction *found)
            (found->mnemonic == ZYDIS_MNEMONIC_XCHG && has_memory);
 }
 
+/* `test %al, %al` */
+static bool tests_result(const ZydisDecodedInstruction *found)
+{
+    return found->mnemonic == ZYDIS_MNEMONIC_TEST && found->length == 2 &&
+           found->operand_width == 8 && found->raw.modrm.mod == MOD_REGISTER &&
+           !found->raw.modrm.reg && !found->raw.modrm.rm;
+}
+
 static enum psc_instruction_kind kind_of(const ZydisDecodedInstruction *found)
 {
     switch (found->meta.category) {
@@ -44,7 +52,10 @@ static enum psc_instruction_kind kind_of(const ZydisDecodedInstruction *found)
     default:
         if (found->mnemonic == ZYDIS_MNEMONIC_UD2)
             return PSC_INSTRUCTION_JUMP;
-        return is_atomic(found) ? PSC_INSTRUCTION_ATOMIC : PSC_INSTRUCTION_PLAIN;
+        if (!is_atomic(found))
+            return tests_result(found) ? PSC_INSTRUCTION_TEST_RESULT : PSC_INSTRUCTION_PLAIN;
+        return found->mnemonic == ZYDIS_MNEMONIC_CMPXCHG ? PSC_INSTRUCTION_COMPARE_AND_SWAP
+                                                         : PSC_INSTRUCTION_ATOMIC;
     }
 }
 

@@ -7,11 +7,6 @@ enum {
     MAX_VISITS = 256
 };
 
-static bool jumps(const struct psc_instruction *instruction)
-{
-    return instruction->kind == PSC_INSTRUCTION_JUMP || instruction->kind == PSC_INSTRUCTION_BRANCH;
-}
-
 static bool falls_through(const struct psc_instruction *instruction)
 {
     return instruction->kind != PSC_INSTRUCTION_JUMP && instruction->kind != PSC_INSTRUCTION_SWITCH;
@@ -34,7 +29,7 @@ static void find_cases(GArray *flow)
     for (guint i = 0; last_switch && i < flow->len; i++) {
         const struct psc_instruction *target = psc_flow_find(flow, all[i].target);
 
-        if (target && jumps(&all[i]))
+        if (target && psc_is_jump(&all[i]))
             all[target - all].switched_from = 0;
     }
 }
@@ -74,7 +69,7 @@ const struct psc_instruction *psc_flow_find(const GArray *flow, uint64_t address
 
 static bool leads_to(const struct psc_instruction *from, const struct psc_instruction *to)
 {
-    return (jumps(from) && from->target == to->address) ||
+    return (psc_is_jump(from) && from->target == to->address) ||
            (falls_through(from) && from->end == to->address) || to->switched_from == from->address;
 }
 

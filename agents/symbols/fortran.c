@@ -105,6 +105,18 @@ static void number_procedures(GArray *statements)
     }
 }
 
+/* With OpenMP, what follows "!$" and a blank is code. */
+static char *without_sentinel(const struct reader *reader, const char *line)
+{
+    char *copy = g_strdup(line);
+    char *start = copy + strspn(copy, " \t");
+    bool is_comment = *start == '!' || (reader->is_fixed_form && *copy && strchr("cC*", *copy));
+
+    if (is_comment && g_str_has_prefix(start + 1, "$ "))
+        start[0] = start[1] = ' ';
+    return copy;
+}
+
 static const GArray *statements_of(struct psc_source *source)
 {
     if (source->statements)
@@ -114,8 +126,11 @@ static const GArray *statements_of(struct psc_source *source)
 
     struct reader reader = {source->statements,
                             .is_fixed_form = source->language == PSC_LANGUAGE_FIXED_FORTRAN};
-    for (uint32_t i = 0; source->lines[i]; i++)
-        read_line(&reader, source->lines[i], i + 1);
+    for (uint32_t i = 0; source->lines[i]; i++) {
+        g_autofree char *line = without_sentinel(&reader, source->lines[i]);
+
+        read_line(&reader, line, i + 1);
+    }
     number_procedures(source->statements);
     return source->statements;
 }

@@ -118,11 +118,46 @@ static bool has_own_line(const struct search *search, const struct psc_instructi
     return psc_debuginfo_starts_line(search->clues->info, instruction->address);
 }
 
+/* What GCC adds just before a jump, to pass a value on, has the line where that value came from. */
+static bool is_evidence(const struct search *search, const struct psc_instruction *instruction)
+{
+    const struct psc_instruction *next = psc_flow_find(search->flow, instruction->end);
+    bool is_glue =
+        instruction->kind == PSC_INSTRUCTION_PLAIN && next && next->kind == PSC_INSTRUCTION_JUMP;
+
+    return !is_glue && has_own_line(search, instruction);
+}
+
+/* Whether a line starts at the call, or with the instructions that pass its arguments. */
+static bool starts_line(const struct search *search, const struct psc_instruction *call)
+{
+    const struct psc_instruction *part = call;
+
+    while (!has_own_line(search, part)) {
+        part = psc_flow_find(search->flow, part->address - 1);
+        if (!part || part->kind != PSC_INSTRUCTION_PLAIN)
+            return false;
+    }
+    return true;
+}
+
+/* Such a call returns whether there are any, while the one that ends a loop returns nothing. */
+static bool hands_out_iterations(const struct search *search, const struct psc_instruction *call)
+{
+    const struct psc_instruction *next = psc_flow_find(search->flow, call->end);
+    const struct psc_call_site *site = psc_debuginfo_call(search->clues->info, call->end - 1);
+
+    /* Optimised code may put off the test, but it names the callee. */
+    if (site && site->callee)
+        return g_regex_match_simple("^GOMP_loop.*_(start|next)$", site->callee, G_REGEX_RAW, 0);
+    return next && next->kind == PSC_INSTRUCTION_TEST_RESULT;
+}
+
 static bool look_after(const struct psc_instruction *instruction, void *data)
 {
     struct search *search = data;
 
-    if (has_own_line(search, instruction) && consider(search, instruction->address, search->kinds))
+    if (is_evidence(search, instruction) && consider(search, instruction->address, search->kinds))
         return false;
     return instruction->kind != PSC_INSTRUCTION_CALL;
 }
@@ -132,13 +167,14 @@ static void consider_earlier_call(struct search *search, const struct psc_instru
 {
     struct search picking = *search;
 
-    picking.kinds &= PICKED | PSC_DIRECTIVE_WORKSHARE;
+    picking.kinds &=
+        PICKED | (hands_out_iterations(search, call) ? LOOPS : PSC_DIRECTIVE_WORKSHARE);
     picking.found.directive = NULL;
     psc_flow_walk(search->flow, call, PSC_FLOW_FORWARD, look_after, &picking);
     if (picking.found.directive)
         consider(search, picking.found.address, picking.kinds);
-    else
-        consider(search, call->address, search->kinds & ~PSC_DIRECTIVE_BARRIER);
+    else if (starts_line(search, call))
+        consider(search, call->address, search->kinds);
 }
 
 static bool look_before(const struct psc_instruction *instruction, void *data)
@@ -146,7 +182,7 @@ static bool look_before(const struct psc_instruction *instruction, void *data)
     struct search *search = data;
 
     if (instruction->kind != PSC_INSTRUCTION_CALL)
-        return !has_own_line(search, instruction) ||
+        return !is_evidence(search, instruction) ||
                !consider(search, instruction->address, search->kinds);
     if (instruction->target != search->call->target)
         consider_earlier_call(search, instruction);
@@ -155,18 +191,27 @@ static bool look_before(const struct psc_instruction *instruction, void *data)
 
 static void search_flow(struct search *search, const struct construct *construct)
 {
-    if (construct->looks_forward)
+    if (construct->looks_forward ||
+        (construct->kinds == LOOPS && hands_out_iterations(search, search->call)))
         psc_flow_walk(search->flow, search->call, PSC_FLOW_FORWARD, look_after, search);
+    search->kinds &= ~PSC_DIRECTIVE_BARRIER;
     if (construct->looks_backward && !search->found.directive)
         psc_flow_walk(search->flow, search->call, PSC_FLOW_BACKWARD, look_before, search);
 }
 
-/* A barrier may have its line from an earlier construct, unless it starts that line itself. */
-static bool names_own_directive(const struct search *search, const struct candidate *named)
+static void find_directive(struct search *search, const struct construct *construct,
+                           uint64_t address)
 {
-    if (!named->directive || named->place.line > named->directive->last_line)
-        return false;
-    return !search->is_for_barrier || !search->call || has_own_line(search, search->call);
+    struct candidate named = construct_at(search, address, search->kinds);
+    bool is_on_directive = named.directive && named.place.line <= named.directive->last_line;
+    /* A barrier or a loop may have its line from an earlier one. */
+    bool may_be_stale =
+        search->call && search->kinds & PSC_DIRECTIVE_LOOP && !starts_line(search, search->call);
+
+    if (search->call && (!is_on_directive || may_be_stale))
+        search_flow(search, construct);
+    if (is_on_directive && !search->found.directive)
+        search->found = named;
 }
 
 void psc_openmp_correct_call(const struct psc_openmp_clues *clues, uint64_t address,
@@ -179,12 +224,8 @@ void psc_openmp_correct_call(const struct psc_openmp_clues *clues, uint64_t addr
     g_autoptr(GArray) flow = psc_flow_decode(clues->code, address);
     struct search search = {clues, flow, psc_flow_find(flow, address), construct->kinds,
                             .is_for_barrier = construct->kinds == WITH_BARRIER};
-    struct candidate named = construct_at(&search, address, search.kinds);
 
-    if (names_own_directive(&search, &named))
-        search.found = named;
-    else if (search.call)
-        search_flow(&search, construct);
+    find_directive(&search, construct, address);
     if (search.is_ambiguous) {
         place->line = 0;
     } else if (search.found.directive) {

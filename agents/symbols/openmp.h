@@ -1,6 +1,6 @@
 /* Finds the directive behind code that a compiler made for OpenMP.
  *
- * GCC gives no line to the calls that start a single, sections or ordered construct, nor to
+ * GCC gives no line to the calls that start a single, sections, ordered or loop construct, nor to
  * implicit barriers: they show the line of whatever precedes them in the file. But the code that
  * runs right after such a start, or right before such a barrier, is the construct's own. */
 #ifndef PSC_AGENTS_SYMBOLS_OPENMP_H

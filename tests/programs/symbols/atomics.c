@@ -10,6 +10,7 @@ extern const char __executable_start[];
 
 extern const int marks[], marks_end[];
 void marked(void);
+long counter;
 
 // clang-format off
 __asm__(".pushsection .rodata.marks, \"a\"\n.balign 4\nmarks:\n.popsection\n"
@@ -23,9 +24,13 @@ __asm__(".pushsection .rodata.marks, \"a\"\n.balign 4\nmarks:\n.popsection\n"
         AT(1, "xchg %eax, (%rdi)")
         AT(1, "nop")
         AT(0, "cmpxchg %rcx, (%rdi)")
-        AT(0, "mov (%rdi), %rax")
-        AT(1, "lock cmpxchg %rcx, (%rdi)")
-        AT(1, "jne marked")
+        AT(0, "3: mov counter(%rip), %rax")
+        AT(1, "inc %rdx") /* waits for that load */
+        AT(0, "inc %rdx")
+        AT(1, "2: lea 1(%rax), %rcx")
+        AT(1, "lock cmpxchg %rcx, counter(%rip)")
+        AT(1, "je 3b")
+        AT(1, "jmp 2b")
         AT(0, "ret")
         ".cfi_endproc\n.popsection\n"
         ".pushsection .rodata.marks\nmarks_end:\n.popsection\n");

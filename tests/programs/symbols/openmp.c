@@ -89,6 +89,12 @@ static __attribute__((noinline)) void orphans(int count)
 #pragma omp for nowait
     for (int i = 0; i < count; i++)
         work(i + 2);
+#pragma omp for schedule(dynamic) // => omp for in orphans
+    for (int i = 0; i < 2; i++)
+        work(i + 4);
+#pragma omp for nowait
+    for (int i = 0; i < count; i++)
+        work(i + 5);
 #pragma omp barrier // => omp barrier in orphans
     work(24);
 #pragma omp for // => omp for in orphans

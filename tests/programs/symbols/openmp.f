@@ -9,12 +9,12 @@ C$OMP DO ! => omp for in old
          CALL WORK(J)
    10 CONTINUE
 *$OMP DO ! => omp for in old
-      DO 30, I = 1, N
+C$    DO 30, I = 1, N
          DO 20 J = 1, N
             CALL WORK(J)
    20    END DO
          CALL WORK(I)
-   30 CONTINUE
+C$ 30 CONTINUE
 !$OMP SINGLE ! => omp single in old
       CALL WORK(1)
 !$OMP END SINGLE
