@@ -4,8 +4,8 @@
 #include "common/clock.h"
 
 enum {
-    /* The kernel's timer goes no faster. */
-    SHORTEST_PERIOD_NS = 10000,
+    /* A sample can take 20 microseconds; closer ones would miss their turns. */
+    SHORTEST_PERIOD_NS = 100000,
     KERNEL_SP = 7,
     KERNEL_IP = 8,
 };

@@ -34,6 +34,7 @@ struct psc_sampler *psc_sampler_create(pid_t process, pid_t thread, int64_t peri
 /* Accepts NULL. */
 void psc_sampler_destroy(struct psc_sampler *sampler);
 
+/* Here and above, a period counts as at least 0.1 ms. */
 void psc_sampler_set_period(struct psc_sampler *sampler, int64_t period_ns);
 
 /* Hands over the samples since the last call, oldest first; also after the thread has ended. */

@@ -1,10 +1,10 @@
 #include "agents/symbols/debuginfo.h"
 
+#include "agents/symbols/lines.h"
 #include "agents/symbols/names.h"
 #include "agents/symbols/spans.h"
 
 #include <dwarf.h>
-#include <stdlib.h>
 
 enum {
     MAX_DEPTH = 512
@@ -250,22 +250,6 @@ static struct scope *innermost_scope(const struct unit *unit, uint64_t address)
     return scope;
 }
 
-/* Stays relative only where the build hid its folder (-fdebug-prefix-map). */
-static const char *absolute_path(struct unit *unit, const char *path)
-{
-    Dwarf_Attribute attribute;
-    const char *folder = dwarf_formstring(dwarf_attr(&unit->entry, DW_AT_comp_dir, &attribute));
-
-    if (!path || (*path != '/' && (!folder || *folder != '/')))
-        return psc_intern(path);
-    g_autofree char *joined = g_build_filename(*path == '/' ? "/" : folder, path, NULL);
-    g_autofree char *tidy = g_canonicalize_filename(joined, "/");
-    /* After a symbolic link, ".." leads elsewhere than the text says. */
-    bool is_astray = strstr(joined, "/../") && !g_file_test(tidy, G_FILE_TEST_EXISTS);
-    g_autofree char *real = is_astray ? realpath(joined, NULL) : NULL;
-    return psc_intern(real ? real : tidy);
-}
-
 bool psc_is_library_header(const char *file)
 {
     static const char *const marks[] = {"/usr/include/", "/include/c++/", "/ompi/mpi/cxx/"};
@@ -278,39 +262,11 @@ bool psc_is_library_header(const char *file)
     return g_str_has_suffix(file, "/mpi.h") || g_str_has_suffix(file, "/mpicxx.h");
 }
 
-static uint64_t address_of_row(Dwarf_Line *row)
-{
-    Dwarf_Addr address = 0;
-
-    dwarf_lineaddr(row, &address);
-    return address;
-}
-
-static struct psc_place place_of_row(struct unit *unit, Dwarf_Line *row)
-{
-    int line = 0;
-
-    if (dwarf_lineno(row, &line))
-        return (struct psc_place){0};
-    return (struct psc_place){.file = absolute_path(unit, dwarf_linesrc(row, NULL, NULL)),
-                              .line = MAX(line, 0)};
-}
-
 static struct psc_place place_in_line_table(struct unit *unit, uint64_t address)
 {
     if (address < unit->discarded_end)
         return (struct psc_place){0};
-    return place_of_row(unit, dwarf_getsrc_die(&unit->entry, address));
-}
-
-/* NULL after the last one. */
-static Dwarf_Line *row_of(struct unit *unit, size_t number)
-{
-    Dwarf_Lines *rows = NULL;
-    size_t count = 0;
-
-    dwarf_getsrclines(&unit->entry, &rows, &count);
-    return number < count ? dwarf_onesrcline(rows, number) : NULL;
+    return psc_line_place(&unit->entry, dwarf_getsrc_die(&unit->entry, address));
 }
 
 /* dwarf_decl_file takes file 0 for none, though clang uses it. */
@@ -341,13 +297,13 @@ static const char *name_of_host(struct unit *unit, Dwarf_Die *outlined)
     Dwarf_Line *row;
 
     dwarf_decl_line(outlined, &own_line);
-    for (size_t i = 0; (row = row_of(unit, i)); i++) {
+    for (size_t i = 0; (row = psc_line_numbered(&unit->entry, i)); i++) {
         int line = 0;
 
         if (dwarf_lineno(row, &line) || line < nearest || line > own_line ||
             g_strcmp0(dwarf_linesrc(row, NULL, NULL), file))
             continue;
-        struct scope *host = innermost_scope(unit, address_of_row(row));
+        struct scope *host = innermost_scope(unit, psc_line_address(row));
         const char *found = host && !psc_is_nameless_outline(&host->entry) ? own_name(host) : NULL;
         if (!found)
             continue;
@@ -371,7 +327,7 @@ static struct psc_place place_of_inlining(struct unit *unit, struct scope *scope
 {
     const char *file = file_attribute(unit, &scope->entry, DW_AT_call_file);
 
-    return (struct psc_place){.file = absolute_path(unit, file),
+    return (struct psc_place){.file = psc_line_path(&unit->entry, file),
                               .line = number_attribute(&scope->entry, DW_AT_call_line)};
 }
 
@@ -400,23 +356,6 @@ size_t psc_debuginfo_frames(struct psc_debuginfo *info, uint64_t address, struct
     return count;
 }
 
-/* Several rows may share an address: the end of the function before, the function's own line, and
- * the statements that start there. */
-static Dwarf_Line *first_statement_at(struct unit *unit, uint64_t address)
-{
-    Dwarf_Line *row;
-
-    for (size_t i = 0; (row = row_of(unit, i)); i++) {
-        bool is_statement = false;
-        bool is_end = false;
-
-        if (address_of_row(row) == address && !dwarf_linebeginstatement(row, &is_statement) &&
-            !dwarf_lineendsequence(row, &is_end) && is_statement && !is_end)
-            return row;
-    }
-    return NULL;
-}
-
 struct psc_place psc_debuginfo_entry(struct psc_debuginfo *info, uint64_t address)
 {
     struct unit *unit = unit_at(info, address);
@@ -424,9 +363,9 @@ struct psc_place psc_debuginfo_entry(struct psc_debuginfo *info, uint64_t addres
     if (!unit)
         return (struct psc_place){0};
     struct psc_place place = place_in_line_table(unit, address);
-    Dwarf_Line *first = place.file ? first_statement_at(unit, address) : NULL;
+    Dwarf_Line *first = place.file ? psc_line_first_at(&unit->entry, address) : NULL;
     if (first)
-        place = place_of_row(unit, first);
+        place = psc_line_place(&unit->entry, first);
     place.function = name_of_scope(unit, psc_spans_find(unit->functions, address));
     place.line = place.file ? place.line : 0;
     return place;
@@ -435,13 +374,8 @@ struct psc_place psc_debuginfo_entry(struct psc_debuginfo *info, uint64_t addres
 bool psc_debuginfo_starts_line(struct psc_debuginfo *info, uint64_t address)
 {
     struct unit *unit = unit_at(info, address);
-    int line = 0;
-    int before = 0;
 
-    /* GCC may start a row for code without a line, and repeats the last line in it. */
-    if (unit && !dwarf_lineno(dwarf_getsrc_die(&unit->entry, address), &line))
-        dwarf_lineno(dwarf_getsrc_die(&unit->entry, address - 1), &before);
-    return line != before;
+    return unit && psc_line_starts_at(&unit->entry, address);
 }
 
 const struct psc_call_site *psc_debuginfo_call(struct psc_debuginfo *info, uint64_t address)

@@ -127,7 +127,9 @@ static void read_c(const struct psc_source *source)
     int counted = 0;
     int start = 0;
 
-    for (g_regex_match(pragma, code ? code : "", 0, &match); g_match_info_matches(match);
+    if (!code)
+        return;
+    for (g_regex_match(pragma, code, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL), counted = start) {
         g_match_info_fetch_pos(match, 0, NULL, &start);
         line += count_lines(code + counted, code + start);
@@ -157,10 +159,10 @@ static const char *after_sentinel(const struct psc_source *source, const char *l
 }
 
 /* Joins the directive that starts at lines[*index], without blanks, and moves to its last line. */
-static char *join_fortran_directive(const struct psc_source *source, uint32_t *index)
+static char *join_fortran_directive(const struct psc_source *source, const char *part,
+                                    uint32_t *index)
 {
     GString *text = g_string_new(NULL);
-    const char *part = after_sentinel(source, source->lines[*index]);
 
     for (bool is_fixed = source->language == PSC_LANGUAGE_FIXED_FORTRAN;; ++*index) {
         char last = '\0';
@@ -192,10 +194,12 @@ static void close_fortran_directive(GArray *directives, const struct psc_directi
 static void read_fortran(struct psc_source *source)
 {
     for (uint32_t index = 0; source->lines[index]; index++) {
-        if (!after_sentinel(source, source->lines[index]))
+        const char *start = after_sentinel(source, source->lines[index]);
+
+        if (!start)
             continue;
         uint32_t first_line = index + 1;
-        g_autofree char *text = join_fortran_directive(source, &index);
+        g_autofree char *text = join_fortran_directive(source, start, &index);
         size_t end = g_str_has_prefix(text, "end") ? strlen("end") : 0;
         struct psc_directive directive = parse(text + end, first_line, index + 1);
 

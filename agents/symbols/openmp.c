@@ -177,11 +177,19 @@ static void consider_earlier_call(struct search *search, const struct psc_instru
         consider(search, call->address, search->kinds);
 }
 
+/* A static loop starts with such calls. Only optimised code names the callee. */
+static bool asks_about_team(const struct search *search, const struct psc_instruction *call)
+{
+    const struct psc_call_site *site = psc_debuginfo_call(search->clues->info, call->end - 1);
+
+    return site && site->callee && g_str_has_prefix(site->callee, "omp_get_");
+}
+
 static bool look_before(const struct psc_instruction *instruction, void *data)
 {
     struct search *search = data;
 
-    if (instruction->kind != PSC_INSTRUCTION_CALL)
+    if (instruction->kind != PSC_INSTRUCTION_CALL || asks_about_team(search, instruction))
         return !is_evidence(search, instruction) ||
                !consider(search, instruction->address, search->kinds);
     if (instruction->target != search->call->target)

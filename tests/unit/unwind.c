@@ -224,12 +224,12 @@ static void starts_from_every_instruction(void **state)
 
 static void sample_in_handler(int signal G_GNUC_UNUSED)
 {
-    take_sample(); // NOLINT(bugprone-signal-handler,cert-sig30-c): raised, so it interrupts nothing
+    take_sample();
 }
 
 static void passes_through_a_signal_frame(void **state)
 {
-    signal(SIGUSR1, sample_in_handler);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = sample_in_handler}, NULL);
     raise(SIGUSR1);
     assert_int_equal(unwind_truly(*state, CAPACITY), true_count);
 }
