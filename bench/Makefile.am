@@ -3,4 +3,5 @@
 bench: all
 	$(srcdir)/bench/overhead.py --bin bin $(BENCH)
 
-EXTRA_DIST += bench/overhead.py bench/patterns.c bench/patterns.f90
+EXTRA_DIST += bench/overhead.py bench/cases.py bench/runs.py bench/table.py \
+	bench/openmp.c bench/patterns.c bench/patterns.f90

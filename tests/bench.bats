@@ -22,3 +22,12 @@ bench() {
     ((status == 1))
     [[ -z $output && ${stderr-} == *'idle wrote no file'* ]]
 }
+
+@test "the benchmark gives figures and targets for OpenMP on both runtimes" {
+    command -v clang >/dev/null || skip "clang is not installed"
+    bench --cases region barrier critical task --openmp-peer 'mine=sh -c "touch trace; exec \"$@\"" mine'
+    ((status == 0))
+    [[ $output == *'region libgomp, ns'*'region libomp, ns'*'task libomp, ns'* ]]
+    [[ $(grep -cE '^ +(psc|mine) +[0-9]+ \([0-9]+\) +[-+][0-9]+ ' <<<"$output") == 16 ]]
+    [[ $(grep -c '^  target: ' <<<"$output") == 6 && $output == *'at most 25 ns added'* ]]
+}
