@@ -12,8 +12,8 @@ static void tally(void)
 {
     lap();
     for (int event = 0; event < BATCH; event++) {
-#pragma omp atomic /* culprit */
-        total += event % 4;
+#pragma omp atomic
+        total += event % 4; /* culprit */
     }
     log_wait();
 }

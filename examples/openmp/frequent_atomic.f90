@@ -27,8 +27,8 @@ contains
 
         call lap()
         do event = 1, batch
-            !$omp atomic ! culprit
-            total = total + mod(event, 4)
+            !$omp atomic
+            total = total + mod(event, 4) ! culprit
         end do
         call log_wait()
     end subroutine

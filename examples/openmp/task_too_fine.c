@@ -1,23 +1,24 @@
 /* OmpTaskTooFine: each particle is a task, which costs more to manage than to run.
- * Fixed: a task moves thousands of particles. */
+ * Fixed: a task moves a thousand particles. */
 #include "example.h"
 
 enum {
-    PARTICLES = 900000
+    PARTICLES = 2000
 };
 
 static const double particle_seconds = 2.5e-7;
 
 static void move(void)
 {
-    int grain = fixed ? 2000 : 1;
+    int grain = fixed ? PARTICLES / 2 : 1;
 
 #pragma omp parallel
 #pragma omp single
-    for (int first = 0; first < PARTICLES; first += grain) {
+    while (running())
+        for (int first = 0; first < PARTICLES; first += grain) {
 #pragma omp task /* culprit */
-        work(grain * particle_seconds);
-    }
+            work(grain * particle_seconds);
+        }
 }
 
 int main(int argc, char **argv)

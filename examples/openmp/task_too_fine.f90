@@ -1,11 +1,11 @@
 ! OmpTaskTooFine: each particle is a task, which costs more to manage than to run.
-! Fixed: a task moves thousands of particles.
+! Fixed: a task moves a thousand particles.
 include 'example.inc'
 
 program task_too_fine
     use example
     implicit none
-    integer, parameter :: particles = 900000
+    integer, parameter :: particles = 2000
     real(dp), parameter :: particle_seconds = 2.5e-7_dp
 
     call start()
@@ -17,13 +17,15 @@ contains
     subroutine move()
         integer :: grain, first
 
-        grain = merge(2000, 1, fixed)
+        grain = merge(particles / 2, 1, fixed)
         !$omp parallel
         !$omp single
-        do first = 1, particles, grain
-            !$omp task ! culprit
-            call work(grain * particle_seconds)
-            !$omp end task
+        do while (running())
+            do first = 1, particles, grain
+                !$omp task ! culprit
+                call work(grain * particle_seconds)
+                !$omp end task
+            end do
         end do
         !$omp end single
         !$omp end parallel
