@@ -25,7 +25,8 @@ SHARE_OF_GAIN, SHARE_OF_RUN = 0.15, 0.02  # a prediction may be off by the large
 
 TWO_RANKS = ("mpirun.openmpi", "-n", "2", "--bind-to", "core")
 # For the cases in which at most two ranks or threads are awake at a time.
-UNBOUND = ("env", "OMP_WAIT_POLICY=passive", "mpirun.openmpi", "--oversubscribe", "--bind-to", "none")
+PASSIVE = ("env", "OMP_WAIT_POLICY=passive")
+UNBOUND = (*PASSIVE, "mpirun.openmpi", "--oversubscribe", "--bind-to", "none")
 TWO_THREADS = ("env", "OMP_PROC_BIND=spread", "OMP_PLACES=cores")
 
 # Seconds in each round, by what was run or predicted.
@@ -98,7 +99,8 @@ def compare(name: str, fix: str, times: Figures, predictions: Figures) -> bool:
     measured = [before - after for before, after in zip(times[ORIGINAL], times[fix])]
     cells = [with_noise(times[ORIGINAL]), with_noise(measured)]
     if len(predictions[fix]) < len(measured):
-        print_row(name, fix, *cells, f"{len(predictions[fix])} of {len(measured)}", "", "", "missed")
+        stated = f"{len(predictions[fix])} of {len(measured)}"
+        print_row(name, fix, *cells, stated, "", "", "missed")
         return False
     error = median(predictions[fix]) - median(measured)
     allowed = max(SHARE_OF_GAIN * median(measured), SHARE_OF_RUN * median(times[ORIGINAL]))

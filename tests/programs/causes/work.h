@@ -1,0 +1,30 @@
+/* Real computation: a fixed number of operations, however long they take. */
+#ifndef PSC_TESTS_PROGRAMS_CAUSES_WORK_H
+#define PSC_TESTS_PROGRAMS_CAUSES_WORK_H
+
+#include <time.h>
+
+#define NOINLINE __attribute__((noinline))
+
+/* A unit takes about a millisecond. Each operation needs the one before, so a busy sibling thread
+ * of the core hardly slows it. It is a macro so that its samples have the line of its use, and that
+ * line keeps the compiler from merging equal functions. */
+#define COMPUTE(units)                                                                             \
+    do {                                                                                           \
+        unsigned long state = 1;                                                                   \
+        for (long left = (long)(6e5 * (units)); left > 0; left--)                                  \
+            state = state * state * 6364136223846793005UL + __LINE__;                              \
+        __asm__ volatile("" : : "r"(state));                                                       \
+    } while (0)
+
+/* Leaves the core to others, so that more ranks or threads than cores keep their timing. */
+static inline void nap(double milliseconds)
+{
+    long nanoseconds = (long)(1e6 * milliseconds);
+    struct timespec time = {nanoseconds / 1000000000, nanoseconds % 1000000000};
+
+    if (nanoseconds > 0)
+        nanosleep(&time, NULL);
+}
+
+#endif
