@@ -36,39 +36,9 @@ bool psc_command_check(const char *program, GError **error)
     return psc_command_fail(error, program, strchr(program, '/') ? try_file(program) : ENOENT);
 }
 
-static const char *program_behind_mpirun(char *const *line)
-{
-    static const struct {
-        const char *name;
-        guint values;
-    } options[] = {{"n", 1},
-                   {"np", 1},
-                   {"c", 1},
-                   {"oversubscribe", 0},
-                   {"allow-run-as-root", 0},
-                   {"bind-to", 1},
-                   {"map-by", 1},
-                   {"use-hwthread-cpus", 0}};
-    guint count = g_strv_length((char **)line);
-    guint next = 1;
-
-    if (!psc_is_mpirun(line[0]))
-        return NULL;
-    while (next < count && line[next][0] == '-') {
-        size_t i = 0;
-        while (i < G_N_ELEMENTS(options) &&
-               strcmp(line[next] + strspn(line[next], "-"), options[i].name) != 0)
-            i++;
-        if (i == G_N_ELEMENTS(options))
-            return NULL;
-        next += 1 + options[i].values;
-    }
-    return next > 1 && next < count ? line[next] : NULL;
-}
-
 bool psc_command_check_line(char *const *line, bool other_hosts, GError **error)
 {
-    const char *program = other_hosts ? NULL : program_behind_mpirun(line);
+    const char *program = other_hosts ? NULL : psc_mpirun_program(line);
     /* Open MPI also looks beside itself. */
     g_autofree char *launcher = program ? psc_command_locate(line[0]) : NULL;
     g_autofree char *folder = launcher ? g_path_get_dirname(launcher) : NULL;

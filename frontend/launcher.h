@@ -17,6 +17,12 @@ bool psc_is_srun(const char *word);
  * list, so an executable file is taken for the program unless its place says otherwise. */
 GArray *psc_launcher_options(char *const *words);
 
+/* The program behind mpirun and some of its commonest options. NULL for any other line. */
+const char *psc_mpirun_program(char *const *words);
+
+/* The option in words[0] or, behind --mca and its like, the parameter that it sets. */
+char *const *psc_option_setting(char *const *words);
+
 /* The value of the option in words[0], after '=' or in the next word; "" if there is none. */
 const char *psc_option_value(char *const *words);
 

@@ -105,7 +105,7 @@ build_signal_log() {
 @test "bad options are refused in one line before the launch" {
     refuses 125 'did you mean --strategy?' --stratgy=MPI -- touch launched
     refuses 125 'did you mean MPI?' --strategy=MIP -- touch launched
-    refuses 125 'not in this version' --sir=a.sir --strategy=OMP -- touch launched
+    refuses 125 'not in this version' --sir=a.sir --strategy=P6BF -- touch launched
     refuses 125 'does not tune' --tune=dvfs -- touch launched
     refuses 125 "not 'two'" --mpinumprocs=two --apprun='touch launched'
     refuses 125 'unclosed quote' --apprun='touch "launched'

@@ -142,6 +142,12 @@ END
         saw_all 2 2 1
         printed 2 threads=4
         holds '.run.command == "srun --mpi=pmi2 -c 4 -n 2 ./resident.mpich 1"'
+        batch '--apprun="./resident 1" --mpinumprocs=3 --ompnumthreads=4' --exclusive
+        saw_all 3 2 1
+        holds '.run.command == "srun --mpi=pmix -c 2 -n 3 ./resident 1"'
+        batch '--apprun="./resident 1" --mpinumprocs=3 --ompnumthreads=2' --ntasks=2
+        saw_all 3 2 1
+        holds '.run.command == "srun --mpi=pmix -c 1 --overcommit -n 3 ./resident 1"'
         batch '--apprun="--map-by node ./resident 1"' --ntasks=2
         saw_all 2 2 1
         holds '.run.command | test("^mpirun.* -n 2 --map-by node")'

@@ -1,4 +1,6 @@
 #include "frontend/command.h"
+#include "frontend/allocation.h"
+#include "frontend/launcher.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -43,11 +45,52 @@ static void a_formatted_line_splits_into_the_same_words(void **state G_GNUC_UNUS
     }
 }
 
+static void finds_the_program_only_behind_plain_options(void **state G_GNUC_UNUSED)
+{
+    static const char *const cases[][2] = {
+        {"mpirun -n 2 ./a -x", "./a"},
+        {"mpiexec --oversubscribe ./absent in", "./absent"},
+        {"mpirun -np 2 --bind-to core --map-by slot:PE=2 ./a", "./a"},
+        {"mpirun -n 2 --wdir /tmp ./a", "none"},
+        {"mpirun -n 2 --host b ./a", "none"},
+        {"mpirun -n 2", "none"},
+        {"mpirun -n", "none"},
+        {"srun -n 2 ./a", "none"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(GStrv) words = g_strsplit(cases[i][0], " ", -1);
+        const char *program = psc_mpirun_program(words);
+
+        assert_string_equal(program ? program : "none", cases[i][1]);
+    }
+}
+
+static void a_rank_gets_no_more_cpus_than_its_node_has_room_for(void **state G_GNUC_UNUSED)
+{
+    static const struct {
+        const char *node_cpus;
+        int ranks, wanted, room;
+    } cases[] = {
+        {"8(x2)", 4, 4, 4},   {"8(x2)", 1, 16, 8}, {"8(x2)", 5, 4, 2}, {"8(x2)", 17, 2, 0},
+        {"6,2(x3)", 6, 2, 2}, {"6,2", 2, 4, 2},    {"", 2, 8, 6},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct psc_allocation job = {
+            .tasks = 4, .cpus_per_task = 3, .node_cpus = cases[i].node_cpus};
+
+        assert_int_equal(psc_allocation_room(&job, cases[i].ranks, cases[i].wanted), cases[i].room);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(quotes_only_what_needs_it),
         cmocka_unit_test(a_formatted_line_splits_into_the_same_words),
+        cmocka_unit_test(finds_the_program_only_behind_plain_options),
+        cmocka_unit_test(a_rank_gets_no_more_cpus_than_its_node_has_room_for),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
