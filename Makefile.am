@@ -32,6 +32,7 @@ include agents/Makefile.am
 include frontend/Makefile.am
 include examples/Makefile.am
 include bench/Makefile.am
+include bench/gain.am
 include bench/scale.am
 include tests/Makefile.am
 include tests/fuzz/Makefile.am

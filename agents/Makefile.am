@@ -13,6 +13,7 @@ agents_libagents_a_SOURCES = \
 	agents/tree/arena.h \
 	agents/tree/branch.c agents/tree/branch.h \
 	agents/tree/brood.c agents/tree/brood.h \
+	agents/tree/delay.c agents/tree/delay.h agents/tree/delay_wire.c \
 	agents/tree/door.c agents/tree/door.h \
 	agents/tree/gathering.c agents/tree/gathering.h \
 	agents/tree/reporter.c agents/tree/reporter.h \
@@ -25,16 +26,22 @@ agents_libagents_a_SOURCES = \
 
 noinst_LIBRARIES += agents/libleaf.a
 agents_libleaf_a_SOURCES = \
+	agents/leaf/accounts.c agents/leaf/accounts.h \
+	agents/leaf/charge.h \
 	agents/leaf/constructs.c agents/leaf/constructs.h \
 	agents/leaf/courier.c agents/leaf/courier.h \
+	agents/leaf/course.c agents/leaf/course.h \
 	agents/leaf/diagnosis.c agents/leaf/diagnosis.h \
 	agents/leaf/findings.c agents/leaf/findings.h \
 	agents/leaf/hang.c agents/leaf/hang.h \
 	agents/leaf/history.c agents/leaf/history.h \
+	agents/leaf/inquest.c agents/leaf/inquest.h \
 	agents/leaf/intake.c agents/leaf/intake.h \
 	agents/leaf/leaf.c \
+	agents/leaf/loop.c agents/leaf/loop.h \
 	agents/leaf/marks.c agents/leaf/marks.h \
 	agents/leaf/matcher.c agents/leaf/matcher.h \
+	agents/leaf/phases.c agents/leaf/phases.h \
 	agents/leaf/placement.c agents/leaf/placement.h \
 	agents/leaf/places.c agents/leaf/places.h \
 	agents/leaf/profile.h \

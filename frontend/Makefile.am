@@ -3,6 +3,7 @@ frontend_libfrontend_a_SOURCES = \
 	frontend/allocation.c frontend/allocation.h \
 	frontend/alarm.c frontend/alarm.h \
 	frontend/apprun.c frontend/apprun.h \
+	frontend/causes.c frontend/causes.h \
 	frontend/checkpoint.c frontend/checkpoint.h \
 	frontend/command.c frontend/command.h \
 	frontend/destination.c frontend/destination.h \
@@ -13,6 +14,7 @@ frontend_libfrontend_a_SOURCES = \
 	frontend/launcher.c frontend/launcher.h \
 	frontend/linkage.c frontend/linkage.h \
 	frontend/options.c frontend/options.h \
+	frontend/origins.c frontend/origins.h \
 	frontend/outcome.c frontend/outcome.h \
 	frontend/passage.c frontend/passage.h \
 	frontend/preload.c frontend/preload.h \
@@ -20,8 +22,10 @@ frontend_libfrontend_a_SOURCES = \
 	frontend/progress.c frontend/progress.h \
 	frontend/directory.c frontend/directory.h \
 	frontend/explain.c frontend/explain.h \
+	frontend/gains.c frontend/gains.h \
 	frontend/gaps.c frontend/gaps.h \
 	frontend/job.c frontend/job.h \
+	frontend/phases.c frontend/phases.h \
 	frontend/plan.c frontend/plan.h \
 	frontend/reach.c frontend/reach.h \
 	frontend/registry.c frontend/registry.h \

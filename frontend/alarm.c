@@ -28,7 +28,7 @@ static bool announce(const struct psc_summary *summary)
     g_autoptr(GString) text = g_string_new(NULL);
     guint hangs = 0;
 
-    psc_report_add_results(report, summary, 0, true);
+    psc_report_add_results(report, summary, 0, 100, true);
     psc_report_sort(report);
     for (; hangs < report->findings->len && psc_finding_is_hang(report->findings->pdata[hangs]);
          hangs++)

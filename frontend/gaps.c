@@ -102,14 +102,16 @@ static void note_slow_setup(struct psc_report *report, const struct psc_summary 
     double rest = phase - ending - ns_in(summary, "MPI_Init");
     double share = summary->totals[PSC_TOTAL_MPI_NS] / rest;
 
+    if (g_hash_table_size(summary->findings) > 0 ||
+        psc_summary_phase(summary, PSC_PHASE_CHOSEN, NULL))
+        return;
     if (ending > notable_share * phase &&
         ending > usual_ending_ns * psc_rankset_count(summary->ranks[PSC_RANKS_SEEN]))
         psc_report_note(report,
                         "%.0f%% of the time went to MPI_Finalize, which waits for the last rank: "
                         "some ranks may run out of work early.",
                         100 * MIN(ending / phase, 1));
-    else if (g_hash_table_size(summary->findings) == 0 && rest > 0 && rest < phase / 2 &&
-             share > notable_share)
+    else if (rest > 0 && rest < phase / 2 && share > notable_share)
         psc_report_note(report,
                         "Starting and ending MPI took %.0f%% of the time. Of the rest, %.0f%% was "
                         "in MPI: a longer run may show a bottleneck.",
@@ -136,8 +138,6 @@ void psc_report_add_gaps(struct psc_report *report, const struct psc_summary *su
 
     add_ranks(report, summary, job_size, ended);
     note_placement(report, totals);
-    for (guint i = 0; i < summary->remarks->len; i++)
-        psc_report_note(report, "%s", (const char *)summary->remarks->pdata[i]);
     if (ended)
         note_slow_setup(report, summary);
     if (totals[PSC_TOTAL_UNCOUNTED_CALLS] > 0)

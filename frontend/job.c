@@ -5,6 +5,7 @@
 #include "frontend/directory.h"
 #include "frontend/explain.h"
 #include "frontend/gaps.h"
+#include "frontend/phases.h"
 #include "frontend/registry.h"
 #include "frontend/results.h"
 
@@ -27,17 +28,16 @@ static void advance(struct psc_job *job, bool patient)
 {
     Psc__Status status = psc_branch_status(job->branch);
     Psc__Stage order = psc_branch_ordered(job->branch);
+    Psc__Stage awaited = MAX(order, PSC__STAGE__DRAINED);
     /* With every link down, nothing says that the job has ended. */
     bool cut_off = status.ranks == 0 && !job->closed;
 
-    if (order == PSC__STAGE__GONE || cut_off ||
-        status.stage < (order == PSC__STAGE__FINAL ? order : PSC__STAGE__DRAINED)) {
+    if (order == PSC__STAGE__GONE || cut_off || status.stage < awaited) {
         event_del(job->stragglers);
-    } else if (status.ranks < job->size && patient && order != PSC__STAGE__FINAL) {
+    } else if (status.ranks < job->size && patient && awaited == PSC__STAGE__DRAINED) {
         psc_timer_ensure(job->stragglers, time_for_stragglers);
     } else {
-        psc_branch_order(job->branch,
-                         order == PSC__STAGE__FINAL ? PSC__STAGE__GONE : PSC__STAGE__FINAL);
+        psc_branch_order(job->branch, awaited + 1);
         advance(job, true);
     }
 }
@@ -136,6 +136,14 @@ bool psc_job_is_over(const struct psc_job *job)
            !psc_branch_has_live_children(job->branch);
 }
 
+static char *describe_wanted_phase(const Psc__Settings *settings)
+{
+    if (settings->phase)
+        return g_strdup_printf("phase '%s'%s", settings->phase,
+                               settings->delay ? " beyond --delay" : "");
+    return settings->delay ? g_strdup("phase or loop beyond --delay") : NULL;
+}
+
 void psc_job_fill_report(const struct psc_job *job, struct psc_report *report, double *mpi_ns,
                          double *phase_ns)
 {
@@ -145,7 +153,13 @@ void psc_job_fill_report(const struct psc_job *job, struct psc_report *report, d
 
     if (summary->totals[PSC_TOTAL_SUPERSEDED] > 0)
         return;
-    psc_report_add_results(report, summary, run->jobs++,
+    for (guint i = 0; i < summary->remarks->len; i++)
+        psc_report_note(report, "%s", (const char *)summary->remarks->pdata[i]);
+    if (summary->totals[PSC_TOTAL_UNSEEN] > 0)
+        return;
+    g_autofree char *wanted = describe_wanted_phase(job->settings);
+    psc_report_add_phases(report, summary, run->jobs, (int)job->size > run->ranks, wanted);
+    psc_report_add_results(report, summary, run->jobs++, job->settings->threshold,
                            summary->quiet_ns >= job->settings->hang_seconds * PSC_BILLION);
     psc_report_add_gaps(report, summary, (int)job->size, job->closed || psc_job_is_over(job));
     if (!job->settings->cluster && job->size > PSC_MAX_RANKS_APART)

@@ -16,6 +16,9 @@ enum flag {
     PROPFILE,
     THRESHOLD,
     PEDANTIC,
+    PHASE,
+    DELAY,
+    ITERATIONS,
     NRPROPS,
     NPROPS,
     TIME_LIMIT,
@@ -43,6 +46,9 @@ static const struct {
     [PROPFILE] = {"--propfile", "FILE", "The report (properties_STRATEGY_PID.psc)"},
     [THRESHOLD] = {"--threshold", "PERCENT", "Report what costs more of the run than this (5)"},
     [PEDANTIC] = {"--pedantic", NULL, "The same as --threshold=0"},
+    [PHASE] = {"--phase", "NAME", "Search only this phase, such as \"main loop\""},
+    [DELAY] = {"--delay", "N", "Skip the first executions of the phase (0)"},
+    [ITERATIONS] = {"--iterations", "N", "Executions of the phase in one step of the search"},
     [NRPROPS] = {"--nrprops", "N", "Findings in the summary (as many as fit a screen)"},
     [NPROPS] = {"--nprops", "N", NULL},
     [TIME_LIMIT] = {"--time-limit", "SECONDS", "End the run after this time, and report"},
@@ -216,6 +222,7 @@ static bool read_counts(char *const *values, struct psc_options *options, GError
         {MPINUMPROCS, 1, &options->ranks},           {OMPNUMTHREADS, 1, &options->threads},
         {NPROPS, 1, &options->max_findings},         {NRPROPS, 1, &options->max_findings},
         {MAXCLUSTER, 1, &options->root.max_cluster}, {MAXFAN, 2, &options->root.max_fan},
+        {DELAY, 0, &options->root.wishes.delay},     {ITERATIONS, 1, &options->root.iterations},
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
@@ -253,6 +260,9 @@ static bool read_values(char *const *values, struct psc_options *options, GError
     };
     if (!psc_read_strategy(values[STRATEGY], &options->strategy, error))
         return false;
+    if (values[PHASE] && !*g_strstrip(values[PHASE]))
+        return psc_fail(error, "--phase needs the name of a phase, or FILE:LINE");
+    options->root.phase = psc_intern(values[PHASE]);
     options->root.searches_mpi = !g_str_equal(options->strategy, "OMP");
     options->root.wishes.openmp = !g_str_equal(options->strategy, "MPI");
     return read_counts(values, options, error) &&

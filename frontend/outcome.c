@@ -87,7 +87,8 @@ static bool explain_no_ranks(struct psc_report *report, const struct psc_options
                         "No process called MPI_Init under the monitor%s, so nothing was "
                         "measured. A program must be dynamically linked and keep "
                         "its environment.",
-                        options->root.wishes.openmp ? " or began an OpenMP region" : "");
+                        options->root.wishes.openmp ? " or ran an OpenMP region that it could see"
+                                                    : "");
     return explained;
 }
 

@@ -121,7 +121,7 @@ static void scan_mpirun(struct scan *scan, char *const *words)
     for (guint i = 0; i < options->len; i++) {
         char *const *option = words + g_array_index(options, guint, i);
 
-        scan_setting(scan, option + (option[1] && g_str_has_suffix(*option, "mca")));
+        scan_setting(scan, psc_option_setting(option));
     }
 }
 

@@ -1,5 +1,9 @@
 #include "frontend/results.h"
 
+#include "frontend/causes.h"
+#include "frontend/gains.h"
+#include "frontend/phases.h"
+
 #include <math.h>
 
 enum {
@@ -185,19 +189,29 @@ static struct psc_rankset *fellow_sufferers(const struct psc_summary *summary,
     return ranks;
 }
 
-static void add_finding(struct psc_report *report, const struct psc_summary *summary,
-                        const struct psc_merged_finding *merged, int job)
+struct psc_finding *psc_report_add_property(struct psc_report *report,
+                                            const struct psc_property *property, const char *call,
+                                            int job)
 {
-    const struct psc_property *property = merged->key.property;
     struct psc_finding *finding = psc_report_add_finding(report);
-    struct psc_label label = psc_property_label(property, merged->key.place.call);
-    g_autoptr(psc_rankset) innocent = property->is_state ? fellow_sufferers(summary, merged) : NULL;
+    struct psc_label label = psc_property_label(property, call);
 
     finding->key = property->key;
     finding->id = label.id;
     finding->name = label.name;
     finding->advice = label.advice;
     finding->job = job;
+    return finding;
+}
+
+static struct psc_finding *add_finding(struct psc_report *report, const struct psc_summary *summary,
+                                       const struct psc_merged_finding *merged, int job)
+{
+    const struct psc_property *property = merged->key.property;
+    struct psc_finding *finding =
+        psc_report_add_property(report, property, merged->key.place.call, job);
+    g_autoptr(psc_rankset) innocent = property->is_state ? fellow_sufferers(summary, merged) : NULL;
+
     finding->refined = merged->key.refined;
     finding->extent = merged->key.extent;
     finding->place = merged->key.place;
@@ -213,6 +227,7 @@ static void add_finding(struct psc_report *report, const struct psc_summary *sum
     add_evidence(finding, merged);
     add_parts(finding, merged->parts, ns);
     add_stack(finding, merged->stacks);
+    return finding;
 }
 
 static int64_t whole(double sum)
@@ -279,8 +294,9 @@ static void mark_what_hangs_explain(GPtrArray *findings, guint first)
 }
 
 void psc_report_add_results(struct psc_report *report, const struct psc_summary *summary, int job,
-                            bool hangs)
+                            double threshold, bool hangs)
 {
+    struct psc_causes *causes = psc_causes_create(summary);
     guint first_finding = report->findings->len;
     GHashTableIter iterator;
     gpointer entry;
@@ -288,9 +304,15 @@ void psc_report_add_results(struct psc_report *report, const struct psc_summary 
     g_hash_table_iter_init(&iterator, summary->findings);
     while (g_hash_table_iter_next(&iterator, &entry, NULL)) {
         const struct psc_merged_finding *merged = entry;
-        if (has_ranks(merged) && (hangs || !merged->key.property->is_state))
-            add_finding(report, summary, merged, job);
+        if (!has_ranks(merged) || (merged->key.property->is_state && !hangs))
+            continue;
+        struct psc_finding *finding = add_finding(report, summary, merged, job);
+        psc_finding_predict(finding, merged, summary, threshold);
+        psc_finding_date(finding, merged, summary);
+        psc_causes_explain(causes, finding, merged);
     }
+    psc_causes_add_imbalances(causes, report, job, threshold);
+    psc_causes_destroy(causes);
     mark_what_hangs_explain(report->findings, first_finding);
     g_hash_table_iter_init(&iterator, summary->calls);
     while (g_hash_table_iter_next(&iterator, &entry, NULL))

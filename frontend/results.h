@@ -5,8 +5,13 @@
 #include "agents/tree/summary.h"
 #include "report/report.h"
 
+/* Appends a finding with the property's key, and its words for this call. */
+struct psc_finding *psc_report_add_property(struct psc_report *report,
+                                            const struct psc_property *property, const char *call,
+                                            int job);
+
 /* Stuck ranks are a finding only if the whole job `hangs`. */
 void psc_report_add_results(struct psc_report *report, const struct psc_summary *summary, int job,
-                            bool hangs);
+                            double threshold, bool hangs);
 
 #endif

@@ -112,6 +112,9 @@ struct psc_root *psc_root_create(struct event_base *base, const struct psc_root_
     root->settings.explain = settings->explain;
     root->settings.hang_seconds = settings->hang_seconds;
     root->settings.searches_mpi = settings->searches_mpi;
+    root->settings.phase = (char *)settings->phase;
+    root->settings.delay = (uint32_t)settings->wishes.delay;
+    root->settings.iterations = (uint32_t)settings->iterations;
     root->contact =
         psc_contact_create(settings->wishes, settings->max_cluster, settings->other_hosts);
     root->agent = (struct psc_agent){base, root->contact,

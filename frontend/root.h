@@ -11,6 +11,8 @@ struct psc_root_settings {
     const char *agent_path; /* of psc_agent */
     struct psc_wishes wishes;
     bool searches_mpi;
+    const char *phase;   /* that findings are confined to, or NULL */
+    int iterations;      /* of the phase, in one experiment at least */
     double threshold;    /* percent */
     int max_cluster;     /* ranks per leaf agent; 0 for all of a host's */
     int max_fan;         /* at least 2 */

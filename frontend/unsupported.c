@@ -22,9 +22,8 @@ static const struct family families[] = {
 
     {true, "psc finds bottlenecks and does not tune programs",
      NAMES("tune", "cfs-config", "config-file", "input-desc", "uninstrumented")},
-    {true, "this version measures the whole run as one phase",
-     NAMES("phase", "delay", "iterations", "duration")},
-    {true, "this version measures the MPI calls of one run that it launches",
+    {true, "every report says how its findings develop over the run", NAMES("duration")},
+    {true, "this version measures one run that it launches",
      NAMES("attach", "probe", "trace", "repeat")},
     {true, "psc needs no instrumented build",
      NAMES("make", "inst", "psc-inst-config", "inst-folder", "src-folder", "srcrev")},

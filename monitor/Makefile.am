@@ -10,6 +10,7 @@ lib_psc_libpsc_monitor_so_LDFLAGS = $(AM_LDFLAGS) -shared -pthread -Wl,-z,defs -
 lib_psc_libpsc_monitor_so_LDADD =
 lib_psc_libpsc_monitor_so_SHORTNAME = monitor
 lib_psc_libpsc_monitor_so_SOURCES = \
+	monitor/api/marks.c \
 	monitor/core/call.c monitor/core/call.h \
 	monitor/core/detach.c monitor/core/detach.h \
 	monitor/core/guest.c monitor/core/guest.h \
@@ -51,6 +52,8 @@ lib_psc_libpsc_monitor_so_SOURCES = \
 	monitor/openmp/team.c monitor/openmp/team.h \
 	proto/join.c proto/local.c
 nodist_lib_psc_libpsc_monitor_so_SOURCES = monitor/mpi/calls-wrappers.c monitor/mpi/calls-fortran.c
+
+include_HEADERS = monitor/api/psc.h monitor/api/psc.f90
 
 if HAVE_OMPT
 lib_psc_libpsc_monitor_so_SOURCES += monitor/openmp/ompt.c

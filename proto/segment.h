@@ -40,7 +40,7 @@ enum {
 
 /* What the time of a call means, whatever its arguments. */
 enum psc_family {
-    PSC_FAMILY_SETUP, /* MPI_Init and MPI_Finalize: listed, but no part of any property */
+    PSC_FAMILY_SETUP, /* MPI_Init and MPI_Finalize: only waiting for a late rank counts */
     PSC_FAMILY_COMMUNICATION,
     PSC_FAMILY_POLL,
     PSC_FAMILY_RMA_SYNC,

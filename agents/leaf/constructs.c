@@ -7,6 +7,8 @@
 /* A thread bears a cost, or causes it, if it has this part of what the worst one has. */
 static const double notable_part = 0.2;
 
+static const int64_t longest_lead_in = 50000000;
+
 /* The samples of one line's atomic instructions, on one thread. */
 struct atomic {
     unsigned thread, context;
@@ -69,7 +71,11 @@ void psc_constructs_add_atomic(struct psc_rank *rank, const struct psc_moment *m
 
     if (rank->segment->serial.threads < 2)
         return;
-    struct psc_place place = psc_traces_path(rank->traces, moment->trace)->frames[0];
+    /* The sample has landed after the instruction. */
+    struct psc_frame before = {moment->trace->frames[0].module,
+                               moment->trace->frames[0].offset - 1};
+    struct psc_place place;
+    psc_places_frames(rank->places, before, &place, 1);
     place.call = psc_intern("omp atomic");
     struct psc_profile *profile =
         psc_rank_profile(rank, psc_places_copy(rank->places, place), PSC_METRIC_OMP_ATOMIC);
@@ -82,8 +88,12 @@ void psc_constructs_add_atomic(struct psc_rank *rank, const struct psc_moment *m
         if (atomic->thread != wanted.thread || atomic->context != wanted.context)
             atomic = NULL;
     }
-    atomic->seconds += moment->seconds;
-    atomic->squares += (double)moment->seconds * moment->seconds;
+    /* The first samples also stand for the moment before sampling began. */
+    int64_t since = MIN(rank->history.sampled_since, moment->time);
+    double seconds = moment->seconds *
+                     (moment->time - since < MIN(since - rank->joined, longest_lead_in) ? 2 : 1);
+    atomic->seconds += seconds;
+    atomic->squares += seconds * seconds;
     atomic->count++;
 }
 
@@ -155,6 +165,8 @@ static void conclude(struct psc_profile *profile, const struct sums *sums)
     double seconds = pick_notable(sums->lost, &profile->threads) / teams;
     double mean = 0;
 
+    if (profile->cost == PSC_METRIC_OMP_FINE_TASKS)
+        g_array_set_size(sums->delay, 0);
     pick_notable(sums->delay, &profile->late_threads);
     for (guint i = 0; i < sums->lost->len; i++)
         mean += g_array_index(sums->lost, double, i) / MAX(1, sums->team) / teams;
@@ -212,12 +224,6 @@ static void update(struct psc_rank *rank, struct psc_profile *profile, double in
 
 void psc_constructs_observe(struct psc_rank *rank, double in_mpi)
 {
-    uint32_t count = rank->segment->construct_count;
-
-    for (uint32_t index = 0; index < MIN(count, PSC_MAX_CONSTRUCTS); index++)
-        psc_constructs_profile(rank, index);
-    if (count > 0)
-        psc_constructs_tail(rank);
     for (guint i = 0; i < rank->profiles->len; i++)
         if (psc_is_openmp_cost(((struct psc_profile *)rank->profiles->pdata[i])->cost))
             update(rank, rank->profiles->pdata[i], in_mpi);

@@ -2,19 +2,22 @@
 
 #include "agents/events.h"
 #include "agents/net/dial.h"
-#include "common/rankset.h"
+#include "agents/tree/arena.h"
 
 enum {
     MAX_ROUTES = 512,
-    MAX_QUEUED = 1 << 18, /* marks, in each queue */
+    MAX_QUEUED = 1 << 18, /* letters, in each queue */
     MAX_ASKED = 4096,     /* ranks in one question */
 };
 static const int64_t redial_pause = 5 * PSC_SECOND;
 
 struct letter {
-    uint64_t id;
-    int64_t time;
     uint32_t rank;
+    bool is_charge;
+    union {
+        struct psc_mark mark;
+        struct psc_charge charge;
+    };
 };
 
 /* The way to one other leaf. */
@@ -32,7 +35,7 @@ struct psc_courier {
     const struct psc_agent *agent;
     struct psc_uplink *uplink;
     struct psc_marks *marks;
-    void (*on_idle)(void *context);
+    const struct psc_courier_handlers *handlers;
     void *context;
     struct psc_rankset *local, *unreachable;
     GHashTable *routes;  /* by the endpoint's name */
@@ -59,8 +62,8 @@ static void destroy_route(gpointer pointer)
 }
 
 struct psc_courier *psc_courier_create(const struct psc_agent *agent, struct psc_uplink *uplink,
-                                       struct psc_marks *marks, void (*on_idle)(void *context),
-                                       void *context)
+                                       struct psc_marks *marks,
+                                       const struct psc_courier_handlers *handlers, void *context)
 {
     struct psc_courier *courier = g_new(struct psc_courier, 1);
 
@@ -68,7 +71,7 @@ struct psc_courier *psc_courier_create(const struct psc_agent *agent, struct psc
         .agent = agent,
         .uplink = uplink,
         .marks = marks,
-        .on_idle = on_idle,
+        .handlers = handlers,
         .context = context,
         .local = psc_rankset_create(),
         .unreachable = psc_rankset_create(),
@@ -97,16 +100,67 @@ void psc_courier_add_local(struct psc_courier *courier, int rank)
     psc_rankset_add(courier->local, rank);
 }
 
-void psc_courier_post(struct psc_courier *courier, uint32_t rank, uint64_t id, int64_t time)
+static void post(struct psc_courier *courier, const struct letter *letter)
 {
-    if (psc_rankset_has(courier->local, (int)rank)) {
-        psc_marks_add(courier->marks, (struct psc_mark){id, time, 0});
+    if (psc_rankset_has(courier->local, (int)letter->rank)) {
+        if (letter->is_charge)
+            courier->handlers->charged(&letter->charge, courier->context);
+        else
+            psc_marks_add(courier->marks, letter->mark);
         return;
     }
-    struct route *route = g_hash_table_lookup(courier->by_rank, GUINT_TO_POINTER(rank));
+    struct route *route = g_hash_table_lookup(courier->by_rank, GUINT_TO_POINTER(letter->rank));
     GArray *queue = route ? route->letters : courier->unrouted;
-    if (queue->len < MAX_QUEUED && !psc_rankset_has(courier->unreachable, (int)rank))
-        g_array_append_vals(queue, &(struct letter){id, time, rank}, 1);
+    if (queue->len < MAX_QUEUED && !psc_rankset_has(courier->unreachable, (int)letter->rank))
+        g_array_append_vals(queue, letter, 1);
+}
+
+void psc_courier_post(struct psc_courier *courier, uint32_t rank, struct psc_mark mark)
+{
+    post(courier, &(struct letter){rank, false, .mark = mark});
+}
+
+void psc_courier_charge(struct psc_courier *courier, const struct psc_charge *charge)
+{
+    post(courier, &(struct letter){charge->late, true, .charge = *charge});
+}
+
+static Psc__Charge *pack_charge(const struct psc_charge *charge, int64_t offset, GPtrArray *arena)
+{
+    Psc__Charge *message = psc_arena_message(arena, &psc__charge__descriptor);
+
+    message->site = charge->site;
+    message->late = charge->late;
+    message->waiter = charge->waiter;
+    message->since = charge->since + offset;
+    message->until = charge->until + offset;
+    message->wait_ns = charge->wait_ns;
+    message->mpi_ns = charge->mpi_ns;
+    message->weight = charge->weight;
+    message->sample_weight = charge->sample_weight;
+    message->stops_all = charge->stops_all;
+    message->is_urgent = charge->is_urgent;
+    return message;
+}
+
+static float sane_weight(float weight)
+{
+    return weight >= 1 ? MIN(weight, 1e9F) : 1;
+}
+
+static struct psc_charge read_charge(const Psc__Charge *message, int64_t offset)
+{
+    return (struct psc_charge){message->site,
+                               message->late,
+                               message->waiter,
+                               psc_sane_time(message->since) - offset,
+                               psc_sane_time(message->until) - offset,
+                               psc_sane_time(message->wait_ns),
+                               psc_sane_time(message->mpi_ns),
+                               sane_weight(message->weight),
+                               sane_weight(message->sample_weight),
+                               message->stops_all,
+                               message->is_urgent};
 }
 
 static void send_letters(struct route *route)
@@ -118,18 +172,25 @@ static void send_letters(struct route *route)
     if (!count || psc_channel_is_congested(route->channel) ||
         !psc_uplink_shift(route->courier->uplink, &shift))
         return;
-    g_autofree uint64_t *ids = g_new(uint64_t, count);
-    g_autofree int64_t *times = g_new(int64_t, count);
+    g_autoptr(GPtrArray) arena = psc_arena_create();
+    message.ids = psc_arena_allocate(arena, count, sizeof *message.ids);
+    message.times = psc_arena_allocate(arena, count, sizeof *message.times);
+    message.aparts = psc_arena_allocate(arena, count, sizeof *message.aparts);
+    message.charges = psc_arena_list(arena, count);
     /* On one host the clock is the same, and converting would only add error. */
     if (psc_channel_is_local(route->channel))
         shift = (struct psc_time_shift){0};
     for (guint i = 0; i < count; i++) {
-        ids[i] = g_array_index(route->letters, struct letter, i).id;
-        times[i] = g_array_index(route->letters, struct letter, i).time + shift.offset;
+        const struct letter *letter = &g_array_index(route->letters, struct letter, i);
+        if (letter->is_charge) {
+            message.charges[message.n_charges++] =
+                pack_charge(&letter->charge, shift.offset, arena);
+            continue;
+        }
+        message.ids[message.n_ids++] = letter->mark.id;
+        message.times[message.n_times++] = letter->mark.time + shift.offset;
+        message.aparts[message.n_aparts++] = (uint64_t)letter->mark.apart;
     }
-    message.ids = ids;
-    message.times = times;
-    message.n_ids = message.n_times = count;
     message.error = shift.error;
     psc_channel_send(route->channel, PSC_FRAME(MARKS, marks, &message));
     route->unacknowledged++;
@@ -139,7 +200,7 @@ static void send_letters(struct route *route)
 static void check_idle(struct psc_courier *courier)
 {
     if (psc_courier_is_idle(courier))
-        courier->on_idle(courier->context);
+        courier->handlers->idle(courier->context);
 }
 
 static void on_route_closed(struct psc_channel *channel, void *context)
@@ -196,10 +257,8 @@ static void route_again(struct psc_courier *courier)
     g_autoptr(GArray) letters = courier->unrouted;
 
     courier->unrouted = create_letters();
-    for (guint i = 0; i < letters->len; i++) {
-        const struct letter *letter = &g_array_index(letters, struct letter, i);
-        psc_courier_post(courier, letter->rank, letter->id, letter->time);
-    }
+    for (guint i = 0; i < letters->len; i++)
+        post(courier, &g_array_index(letters, struct letter, i));
 }
 
 /* The root answers only for ranks that have joined, so the question is put until they have. */
@@ -282,11 +341,17 @@ static void on_marks(struct psc_channel *channel, const Psc__Frame *frame, void 
     /* The root names a leaf only after its claim, which it made knowing the clock. */
     if (!psc_channel_is_local(channel))
         psc_uplink_shift(courier->uplink, &shift);
-    for (size_t i = 0; i < MIN(frame->marks->n_ids, frame->marks->n_times); i++)
-        psc_marks_add(courier->marks,
-                      (struct psc_mark){frame->marks->ids[i],
-                                        psc_sane_time(frame->marks->times[i]) - shift.offset,
-                                        psc_sane_time(frame->marks->error) + shift.error});
+    const Psc__Marks *batch = frame->marks;
+    for (size_t i = 0; i < MIN(batch->n_ids, batch->n_times); i++)
+        psc_marks_add(
+            courier->marks,
+            (struct psc_mark){batch->ids[i], psc_sane_time(batch->times[i]) - shift.offset,
+                              psc_sane_time(batch->error) + shift.error,
+                              i < batch->n_aparts ? psc_sane_time((int64_t)batch->aparts[i]) : 0});
+    for (size_t i = 0; i < batch->n_charges; i++) {
+        struct psc_charge charge = read_charge(batch->charges[i], shift.offset);
+        courier->handlers->charged(&charge, courier->context);
+    }
     psc_channel_send(channel, PSC_FRAME(MARKS, marks, &acknowledgement));
 }
 

@@ -3,6 +3,7 @@
 #include "agents/events.h"
 #include "agents/leaf/findings.h"
 #include "agents/leaf/hang.h"
+#include "agents/leaf/phases.h"
 #include "agents/leaf/placement.h"
 
 #include <math.h>
@@ -19,27 +20,31 @@ static const int64_t longest_experiment = PSC_SECOND;
 static const int64_t longest_teardown = 6 * PSC_SECOND;
 
 struct psc_diagnosis {
+    const struct psc_inquest *inquest;
     const GPtrArray *ranks;
     int job_size;
     Psc__Settings settings;
     struct psc_search *search;
     struct psc_summary *summary; /* of the last experiment, but for the calls */
     int64_t started, due, last_cost;
+    int64_t executions; /* of the phase, when the last experiment ended */
     bool hangs;
 };
 
-struct psc_diagnosis *psc_diagnosis_create(const GPtrArray *ranks, int job_size,
+struct psc_diagnosis *psc_diagnosis_create(const struct psc_inquest *inquest, int job_size,
                                            const Psc__Settings *settings)
 {
     struct psc_diagnosis *diagnosis = g_new(struct psc_diagnosis, 1);
     int64_t now = psc_now_ns();
 
-    *diagnosis = (struct psc_diagnosis){.ranks = ranks,
+    *diagnosis = (struct psc_diagnosis){.inquest = inquest,
+                                        .ranks = inquest->ranks,
                                         .job_size = job_size,
                                         .settings = *settings,
                                         .search = psc_search_create(settings->threshold),
                                         .started = now,
                                         .due = now + shortest_experiment};
+    diagnosis->settings.phase = (char *)psc_intern(settings->phase);
     return diagnosis;
 }
 
@@ -61,11 +66,12 @@ static struct psc_ledger ledger_of(const struct psc_diagnosis *diagnosis,
                                    const struct psc_rank *rank)
 {
     return (struct psc_ledger){diagnosis->summary, rank->number, diagnosis->settings.cluster,
-                               rank->ended && !rank->finalized};
+                               rank->ended && !rank->finalized, psc_rank_life(rank)};
 }
 
 /* Returns whether the next round has more to try. */
-static bool evaluate(struct psc_diagnosis *diagnosis, const struct psc_observation *observations)
+static bool evaluate(struct psc_diagnosis *diagnosis, const struct psc_observation *observations,
+                     bool is_over)
 {
     bool running = false;
 
@@ -78,7 +84,7 @@ static bool evaluate(struct psc_diagnosis *diagnosis, const struct psc_observati
         psc_rank_request(rank);
         running |= !rank->ended;
     }
-    return psc_search_conclude(diagnosis->search, running);
+    return is_over && psc_search_conclude(diagnosis->search, running);
 }
 
 static bool add_hangs(struct psc_diagnosis *diagnosis)
@@ -109,21 +115,35 @@ bool psc_diagnosis_experiment(struct psc_diagnosis *diagnosis, bool last)
     guint steps = psc_search_steps(diagnosis->search)->len;
     bool hung = diagnosis->hangs;
     int64_t began = psc_now_ns();
+    int64_t executions = 0;
+    bool is_delayed = false;
     bool descending;
 
     for (guint i = 0; i < diagnosis->ranks->len; i++) {
-        psc_threads_look(diagnosis->ranks->pdata[i]);
-        observations[i] = psc_rank_observe(diagnosis->ranks->pdata[i]);
+        struct psc_rank *rank = diagnosis->ranks->pdata[i];
+        psc_threads_look(rank);
+        psc_rank_locate(rank);
+        psc_phases_choose(rank, &diagnosis->settings);
+        observations[i] = psc_rank_observe(rank);
+        psc_phases_label(rank);
+        executions = MAX(executions, rank->scope.executions);
+        is_delayed |= diagnosis->settings.delay && !rank->scope.is_confined;
         observations[i].lacks[PSC_MPI_PROPERTIES] |= !diagnosis->settings.searches_mpi;
     }
+    /* A program without phases has no executions to wait for. */
+    bool is_over = last || !executions || executions < diagnosis->executions ||
+                   executions >= diagnosis->executions + diagnosis->settings.iterations;
+    if (is_over)
+        diagnosis->executions = executions;
     do
-        descending = evaluate(diagnosis, observations);
+        descending = evaluate(diagnosis, observations, is_over);
     while (descending && last);
     diagnosis->hangs = add_hangs(diagnosis);
 
     int64_t now = psc_now_ns();
-    int64_t length =
-        descending ? 0 : MIN((now - diagnosis->started) / RUN_PARTS, longest_experiment);
+    int64_t length = descending || is_delayed
+                         ? 0
+                         : MIN((now - diagnosis->started) / RUN_PARTS, longest_experiment);
     /* One slow experiment has read debug information, or was preempted: two in a row count. */
     int64_t cost = MIN(now - began, diagnosis->last_cost);
     diagnosis->last_cost = now - began;
@@ -171,6 +191,11 @@ static void add_remarks(struct psc_summary *summary, const struct psc_rank *rank
     if (rank->ended && !segment->serial.since)
         psc_summary_remark(summary, "The program ended inside an OpenMP region. What its threads "
                                     "lost since their last barrier is not known.");
+    if (segment->ignored_marks)
+        psc_summary_remark(summary,
+                           "Some marks were ignored: an end had no beginning, or there were "
+                           "more than %d phases and user regions.",
+                           PSC_MAX_CONTEXTS - 1);
     if (!rank->has_mpi && segment->serial.threads < 2 && !segment->ompt_taken)
         psc_summary_remark(summary, "No OpenMP region ran with more than one thread.");
 }
@@ -196,6 +221,8 @@ static void add_rank(struct psc_summary *summary, const struct psc_rank *rank)
     summary->totals[PSC_TOTAL_UNCOUNTED_CALLS] += (double)rank->segment->uncounted_calls;
     summary->totals[PSC_TOTAL_WITHOUT_MPI] += !rank->has_mpi;
     summary->totals[PSC_TOTAL_SUPERSEDED] += rank->segment->superseded != 0;
+    summary->totals[PSC_TOTAL_UNSEEN] +=
+        !rank->has_mpi && rank->segment->ompt_taken && !rank->constructs->len;
     summary->threads = MAX(summary->threads, MIN(rank->segment->serial.threads, PSC_MAX_TEAM));
     add_remarks(summary, rank);
 }
@@ -208,9 +235,11 @@ struct psc_summary *psc_diagnosis_take_summary(struct psc_diagnosis *diagnosis)
         struct psc_ledger ledger = ledger_of(diagnosis, diagnosis->ranks->pdata[i]);
         ledger.summary = summary;
         add_rank(summary, diagnosis->ranks->pdata[i]);
+        psc_phases_summarise(diagnosis->ranks->pdata[i], summary);
         psc_ledger_check_placement(&ledger, diagnosis->ranks->pdata[i], diagnosis->ranks,
                                    diagnosis->settings.threshold);
     }
+    psc_inquest_summarise(diagnosis->inquest, summary);
     psc_summary_add_steps(summary, diagnosis->search);
     return summary;
 }

@@ -2,14 +2,14 @@
 #ifndef PSC_AGENTS_LEAF_DIAGNOSIS_H
 #define PSC_AGENTS_LEAF_DIAGNOSIS_H
 
-#include "agents/leaf/rank.h"
+#include "agents/leaf/inquest.h"
 #include "agents/tree/summary.h"
 #include "proto/messages.pb-c.h"
 
 struct psc_diagnosis;
 
 /* Borrows `ranks`, an array of struct psc_rank that may grow. */
-struct psc_diagnosis *psc_diagnosis_create(const GPtrArray *ranks, int job_size,
+struct psc_diagnosis *psc_diagnosis_create(const struct psc_inquest *inquest, int job_size,
                                            const Psc__Settings *settings);
 /* Accepts NULL. */
 void psc_diagnosis_destroy(struct psc_diagnosis *diagnosis);

@@ -1,5 +1,6 @@
 #include "agents/leaf/findings.h"
 
+#include "agents/leaf/course.h"
 #include "agents/leaf/tally.h"
 
 #include <math.h>
@@ -95,6 +96,25 @@ static void add_threads(struct psc_merged_finding *finding, const struct psc_res
     }
 }
 
+static void add_course(const struct psc_ledger *ledger, struct psc_merged_finding *finding,
+                       const struct psc_result *result)
+{
+    const char *phase = NULL;
+    double seconds = 0;
+
+    for (size_t i = 0; i < result->site_count; i++) {
+        const struct psc_profile *profile = profile_of(result, i);
+        double cost = profile->site.metrics.value[result->property->cost];
+        psc_course_add(profile, result->property->cost, ledger->life, finding->course);
+        /* A majority vote. */
+        seconds += profile->phase == phase ? cost : -cost;
+        if (seconds < 0)
+            phase = profile->phase;
+        seconds = fabs(seconds);
+    }
+    psc_finding_add_phase(finding, seconds > 0.8 * result->verdict.seconds ? phase : NULL);
+}
+
 struct psc_merged_finding *psc_ledger_add(const struct psc_ledger *ledger,
                                           const struct psc_result *result)
 {
@@ -120,6 +140,7 @@ struct psc_merged_finding *psc_ledger_add(const struct psc_ledger *ledger,
                 psc_evidence_units(metric, result->metrics.value[metric]);
     add_causes(finding, result);
     add_threads(finding, result);
+    add_course(ledger, finding, result);
     if (result->extent == PSC_EXTENT_SITE)
         add_stacks(finding, profile_of(result, 0)->stacks);
     else
@@ -142,6 +163,7 @@ void psc_ledger_evaluate(const struct psc_ledger *ledger, struct psc_search *sea
         mpi_seconds += observation->sites[i]->metrics.value[PSC_METRIC_MPI_TIME];
     psc_rankset_add(ledger->summary->ranks[PSC_RANKS_SEEN], ledger->rank);
     ledger->summary->totals[PSC_TOTAL_PHASE_NS] += round(observation->phase_seconds * PSC_BILLION);
+    ledger->summary->totals[PSC_TOTAL_LIFE_NS] += round(ledger->life * PSC_BILLION);
     ledger->summary->totals[PSC_TOTAL_MPI_NS] +=
         round(fmin(mpi_seconds, observation->phase_seconds) * PSC_BILLION);
 }

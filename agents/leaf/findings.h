@@ -11,6 +11,7 @@ struct psc_ledger {
     int rank;
     bool cluster;   /* merge them with those of other ranks */
     bool cut_short; /* the rank has ended without finalising MPI */
+    double life;    /* seconds */
 };
 
 /* The result's sites are those of struct psc_profile. Returns the finding, or NULL past the limit.

@@ -6,6 +6,11 @@ enum {
     MAX_MET = 4096,
 };
 
+/* One call can have several records for the same rank. */
+struct meeting {
+    int64_t last, before;
+};
+
 void psc_history_init(struct psc_history *history)
 {
     *history = (struct psc_history){.moments = g_array_new(false, false, sizeof(struct psc_moment)),
@@ -68,21 +73,22 @@ void psc_history_add_event(struct psc_history *history, struct psc_event event)
     g_array_append_val(events, event);
 }
 
-void psc_history_meet(struct psc_history *history, int rank, int64_t time)
-{
-    int64_t *met = g_hash_table_lookup(history->met, GINT_TO_POINTER(rank));
-
-    if (met)
-        *met = time;
-    else if (g_hash_table_size(history->met) < MAX_MET)
-        g_hash_table_insert(history->met, GINT_TO_POINTER(rank), g_memdup2(&time, sizeof time));
-}
-
 int64_t psc_history_last_met(const struct psc_history *history, int rank)
 {
-    const int64_t *met = g_hash_table_lookup(history->met, GINT_TO_POINTER(rank));
+    const struct meeting *met = g_hash_table_lookup(history->met, GINT_TO_POINTER(rank));
 
-    return MAX(met ? *met : 0, history->met_all);
+    return MAX(met ? met->last : 0, history->met_all);
+}
+
+int64_t psc_history_met_before(struct psc_history *history, int rank, int64_t exit)
+{
+    struct meeting *met = g_hash_table_lookup(history->met, GINT_TO_POINTER(rank));
+
+    if (!met && g_hash_table_size(history->met) < MAX_MET)
+        g_hash_table_insert(history->met, GINT_TO_POINTER(rank), met = g_new0(struct meeting, 1));
+    if (met && exit > met->last)
+        *met = (struct meeting){exit, met->last};
+    return MAX(met ? met->before : 0, history->met_all);
 }
 
 /* Each element has a time at this offset. */

@@ -11,12 +11,14 @@ struct psc_moment {
     float seconds;   /* that the sample stands for */
     uint16_t thread; /* OpenMP's number */
     bool leads;      /* the rank's next MPI call was waiting for this thread */
+    bool is_late;    /* and so was its team */
 };
 
 struct psc_event {
     int64_t enter, exit; /* equal unless the call was long */
     int32_t peer;        /* the one rank that it was for, or -1 */
     uint16_t slot;
+    int64_t charged; /* the last part of the stretch before it, for which others have waited */
 };
 
 struct psc_history {
@@ -24,8 +26,13 @@ struct psc_history {
     int64_t events_since;     /* older ones have been forgotten */
     int64_t sampled_since;    /* INT64_MAX if there are no samples */
     double period;            /* seconds between two samples, at present */
-    int64_t met_all;          /* when it last left a call that gathers a whole communicator */
-    GHashTable *met;          /* by rank: when it last left a long call for that one */
+    int64_t met_all;          /* when it last left a call that gathers the whole job */
+    struct {
+        uint64_t id;
+        int64_t met; /* before it */
+        bool stops_all;
+    } collective;    /* the last one */
+    GHashTable *met; /* by rank: when it last left a long call for that one */
 };
 
 void psc_history_init(struct psc_history *history);
@@ -37,9 +44,10 @@ void psc_history_add_moment(struct psc_history *history, struct psc_moment momen
 /* A call can be added several times in a row. One that overlaps an earlier call is left out. */
 void psc_history_add_event(struct psc_history *history, struct psc_event event);
 
-void psc_history_meet(struct psc_history *history, int rank, int64_t time);
 /* When the rank was last known to be in step with another; 0 if never. */
 int64_t psc_history_last_met(const struct psc_history *history, int rank);
+/* The same, before a call for that rank which has ended at this time and is noted as a meeting. */
+int64_t psc_history_met_before(struct psc_history *history, int rank, int64_t exit);
 
 /* The index of the first moment at or after the time, and of the first event that ends after it. */
 guint psc_history_moment_at(const struct psc_history *history, int64_t time);

@@ -26,12 +26,13 @@ struct leaf {
     struct psc_traces *traces;
     struct psc_marks *marks;
     struct psc_intake intake;
+    struct psc_inquest inquest;
     struct psc_uplink *uplink;       /* NULL until the first rank has come */
     struct psc_diagnosis *diagnosis; /* NULL until the root has answered */
     struct psc_reporter reporter;
     guint claimed; /* ranks that the root has been told of */
     Psc__Stage order, stage;
-    int64_t last_round, ended;
+    int64_t last_round, ended, settled;
     int64_t sampler_patience;
 };
 
@@ -48,6 +49,13 @@ static void on_delivered(void *context)
 
     if (leaf->ended)
         hurry(context);
+}
+
+static void on_charged(const struct psc_charge *charge, void *context)
+{
+    const struct leaf *leaf = context;
+
+    psc_inquest_answer(&leaf->inquest, charge);
 }
 
 static void on_attached(void *context)
@@ -101,6 +109,7 @@ static uint32_t rounded_up(uint32_t dividend, uint32_t divisor)
 static void call_root(struct leaf *leaf, const struct psc_join *join)
 {
     static const struct psc_uplink_handlers handlers = {on_attached, on_parent_frame, on_ended};
+    static const struct psc_courier_handlers courier_handlers = {on_charged, on_delivered};
     Psc__Call call = psc_call_create(psc_listener_endpoint(leaf->listener));
     uint32_t per_host = CLAMP(join->local_size, 1, join->size);
     uint32_t per_leaf =
@@ -111,7 +120,7 @@ static void call_root(struct leaf *leaf, const struct psc_join *join)
     call.expected_leaves = rounded_up(join->size, per_host) * rounded_up(per_host, per_leaf);
     leaf->uplink = psc_uplink_create(leaf->agent, &call, &handlers, leaf);
     leaf->intake.courier =
-        psc_courier_create(leaf->agent, leaf->uplink, leaf->marks, on_delivered, leaf);
+        psc_courier_create(leaf->agent, leaf->uplink, leaf->marks, &courier_handlers, leaf);
 }
 
 static void add_rank(struct leaf *leaf, const struct psc_join *join, int fd)
@@ -128,6 +137,8 @@ static void add_rank(struct leaf *leaf, const struct psc_join *join, int fd)
     }
     g_ptr_array_add(leaf->ranks,
                     psc_rank_create(join, segment, &leaf->scale, leaf->places, leaf->traces));
+    g_hash_table_insert(leaf->inquest.by_number, GUINT_TO_POINTER(join->rank),
+                        leaf->ranks->pdata[leaf->ranks->len - 1]);
     psc_brood_avoid(leaf->agent->brood, join->pid); /* for the relays that we start */
     psc_courier_add_local(leaf->intake.courier, (int)join->rank);
     psc_marks_expect(leaf->marks, leaf->ranks->len);
@@ -178,6 +189,18 @@ static size_t read_ranks(struct leaf *leaf, int64_t now)
     return fullest;
 }
 
+/* Records first, so that the samples of their time are there. */
+static void read_samples_of(struct leaf *leaf, struct psc_rank *rank, unsigned crowd, int64_t now)
+{
+    static struct psc_record stretches[PSC_RING_RECORDS];
+    size_t count = psc_segment_take_records(&rank->segment->stretches, stretches, PSC_RING_RECORDS);
+    int64_t patience = psc_threads_sample(rank, crowd, now);
+
+    leaf->sampler_patience = MIN(leaf->sampler_patience, patience);
+    for (size_t i = 0; i < count; i++)
+        psc_inquest_add_stretch(&leaf->inquest, rank, &stretches[i]);
+}
+
 static void read_samples(struct leaf *leaf, int64_t now)
 {
     unsigned crowd = 0;
@@ -185,10 +208,8 @@ static void read_samples(struct leaf *leaf, int64_t now)
     for (guint i = 0; i < leaf->ranks->len; i++)
         crowd += ((const struct psc_rank *)leaf->ranks->pdata[i])->threads.list->len;
     leaf->sampler_patience = INT64_MAX;
-    for (guint i = 0; i < leaf->ranks->len; i++) {
-        int64_t patience = psc_threads_sample(leaf->ranks->pdata[i], crowd, now);
-        leaf->sampler_patience = MIN(leaf->sampler_patience, patience);
-    }
+    for (guint i = 0; i < leaf->ranks->len; i++)
+        read_samples_of(leaf, leaf->ranks->pdata[i], crowd, now);
 }
 
 static void claim_ranks(struct leaf *leaf, GPtrArray *arena)
@@ -237,6 +258,11 @@ static Psc__Stage stage_reached(const struct leaf *leaf, int64_t now)
 {
     if (leaf->order >= PSC__STAGE__FINAL)
         return PSC__STAGE__FINAL;
+    if (leaf->settled &&
+        (psc_courier_is_idle(leaf->intake.courier) || now - leaf->settled > delivery_patience))
+        return PSC__STAGE__SETTLED;
+    if (leaf->settled)
+        return PSC__STAGE__DRAINED;
     if (leaf->ended &&
         (psc_courier_is_idle(leaf->intake.courier) || now - leaf->ended > delivery_patience))
         return PSC__STAGE__DRAINED;
@@ -251,8 +277,6 @@ static void diagnose(struct leaf *leaf, int64_t now)
 
     leaf->stage = stage_reached(leaf, now);
     bool last = leaf->stage == PSC__STAGE__FINAL && !was_final;
-    if (last)
-        psc_matcher_settle(leaf->intake.matcher, now, true);
     /* The job is slow to end, and we may be killed with our ranks before it has. */
     bool overdue = leaf->ended && now - leaf->ended > delivery_patience &&
                    leaf->last_round - leaf->ended <= delivery_patience;
@@ -287,11 +311,13 @@ static void do_round(struct leaf *leaf)
     bool may_go = leaf->order == PSC__STAGE__GONE && leaf->stage == PSC__STAGE__FINAL;
 
     read_samples(leaf, now);
-    psc_matcher_settle(leaf->intake.matcher, now, false);
+    if (leaf->order >= PSC__STAGE__SETTLED && !leaf->settled)
+        leaf->settled = now;
+    psc_matcher_settle(leaf->intake.matcher, now, leaf->settled);
     share(leaf);
     psc_courier_flush(leaf->intake.courier);
     if (!leaf->diagnosis && psc_uplink_settings(leaf->uplink))
-        leaf->diagnosis = psc_diagnosis_create(leaf->ranks, (int)leaf->intake.job_size,
+        leaf->diagnosis = psc_diagnosis_create(&leaf->inquest, (int)leaf->intake.job_size,
                                                psc_uplink_settings(leaf->uplink));
     if (leaf->diagnosis)
         diagnose(leaf, now);
@@ -320,6 +346,8 @@ static void clear_leaf(struct leaf *leaf)
     psc_diagnosis_destroy(leaf->diagnosis);
     psc_matcher_destroy(leaf->intake.matcher);
     psc_gatherings_destroy(leaf->intake.gatherings);
+    psc_accounts_destroy(leaf->inquest.accounts);
+    g_hash_table_unref(leaf->inquest.by_number);
     psc_marks_destroy(leaf->marks);
     g_ptr_array_unref(leaf->ranks);
     psc_traces_destroy(leaf->traces);
@@ -330,6 +358,7 @@ bool psc_run_leaf(const struct psc_agent *agent, int door, GError **error)
 {
     struct leaf leaf = {.agent = agent, .last_round = psc_now_ns()};
 
+    psc_sampler_warm_up();
     leaf.listener =
         psc_listener_create(agent->base, agent->contact, NULL, on_greeting, &leaf, error);
     if (!leaf.listener)
@@ -342,6 +371,9 @@ bool psc_run_leaf(const struct psc_agent *agent, int door, GError **error)
     leaf.marks = psc_marks_create();
     leaf.intake.gatherings = psc_gatherings_create();
     leaf.intake.matcher = psc_matcher_create(leaf.marks, leaf.intake.gatherings);
+    leaf.inquest = (struct psc_inquest){psc_accounts_create(leaf.traces), leaf.ranks,
+                                        g_hash_table_new(NULL, NULL), &leaf.intake};
+    psc_matcher_listen(leaf.intake.matcher, psc_inquest_open, &leaf.inquest);
     leaf.round = evtimer_new(agent->base, on_round, &leaf);
     leaf.door = event_new(agent->base, door, EV_READ | EV_PERSIST, on_door, &leaf);
     event_add(leaf.door, NULL);

@@ -14,7 +14,7 @@ enum {
  * chain, newest first, which ends where the ring has moved on. */
 struct entry {
     uint64_t id;
-    int64_t time;
+    int64_t time, apart;
     uint32_t error;
     uint32_t older;
 };
@@ -54,7 +54,7 @@ void psc_marks_expect(struct psc_marks *marks, unsigned ranks)
     *marks = (struct psc_marks){g_new0(struct entry, wanted), g_new0(uint32_t, wanted), wanted, 0};
     for (uint32_t age = MIN(old.count, old.capacity); age-- > 0;) {
         const struct entry *entry = &old.ring[(old.count - age) & (old.capacity - 1)];
-        psc_marks_add(marks, (struct psc_mark){entry->id, entry->time, entry->error});
+        psc_marks_add(marks, (struct psc_mark){entry->id, entry->time, entry->error, entry->apart});
     }
     g_free(old.ring);
     g_free(old.newest);
@@ -64,8 +64,8 @@ void psc_marks_add(struct psc_marks *marks, struct psc_mark mark)
 {
     uint32_t *newest = &marks->newest[mark.id & (marks->capacity - 1)];
 
-    marks->ring[++marks->count & (marks->capacity - 1)] =
-        (struct entry){mark.id, mark.time, (uint32_t)CLAMP(mark.error, 0, UINT32_MAX), *newest};
+    marks->ring[++marks->count & (marks->capacity - 1)] = (struct entry){
+        mark.id, mark.time, mark.apart, (uint32_t)CLAMP(mark.error, 0, UINT32_MAX), *newest};
     *newest = marks->count;
 }
 
@@ -78,7 +78,7 @@ bool psc_marks_find(const struct psc_marks *marks, uint64_t id, struct psc_mark 
          marks->count - number >= least && marks->count - number < marks->capacity;) {
         const struct entry *entry = &marks->ring[number & (marks->capacity - 1)];
         if (entry->id == id) {
-            *mark = (struct psc_mark){id, entry->time, entry->error};
+            *mark = (struct psc_mark){id, entry->time, entry->error, entry->apart};
             return true;
         }
         least = marks->count - number + 1;

@@ -10,6 +10,7 @@ struct psc_mark {
     uint64_t id;
     int64_t time;
     int64_t error; /* how far the time may be off, if it comes from another host's clock */
+    int64_t apart; /* how long before that its rank last waited for the other; 0 if never */
 };
 
 struct psc_marks;

@@ -40,6 +40,8 @@ struct psc_matcher {
     GArray *fresh;
     GArray *batches; /* oldest first */
     size_t pending;
+    psc_match_handler *handler; /* may be NULL */
+    void *context;
 };
 
 /* Until when a call waited, and for whom. */
@@ -47,6 +49,8 @@ struct lateness {
     int64_t until, error;
     int rank; /* -1 for none */
     enum psc_metric metric;
+    const struct psc_wait *wait;
+    int64_t met;
 };
 
 struct findings {
@@ -89,46 +93,59 @@ void psc_matcher_destroy(struct psc_matcher *matcher)
     g_free(matcher);
 }
 
+void psc_matcher_listen(struct psc_matcher *matcher, psc_match_handler *handler, void *context)
+{
+    matcher->handler = handler;
+    matcher->context = context;
+}
+
 void psc_matcher_add_wait(struct psc_matcher *matcher, const struct psc_wait *wait)
 {
     g_array_append_vals(matcher->fresh, wait, 1);
 }
 
-static void consider(struct findings *found, const struct psc_wait *wait, int64_t time,
-                     int64_t error, uint32_t rank)
+static void consider(struct findings *found, const struct psc_wait *wait, struct psc_mark mark,
+                     uint32_t rank)
 {
     bool receiver = wait->partner == PSC_PARTNER_RECEIVER || wait->partner == PSC_PARTNER_TAKERS;
     struct lateness *latest = receiver ? &found->receiver : &found->data;
 
     /* The call ended without this partner. A quick send may. A slow one was held up by another
      * member or by full buffers, and of any other call we learn nothing. */
-    if (time > wait->exit + error + CLOCK_SLACK_NS) {
+    if (mark.time > wait->exit + mark.error + CLOCK_SLACK_NS) {
         found->unknown |= !receiver || wait->flags & PSC_RECORD_LONG;
         return;
     }
-    time = MIN(time, wait->exit);
+    int64_t time = MIN(mark.time, wait->exit);
+    int64_t met = mark.apart > 0 ? MAX(wait->met, mark.time - mark.apart) : wait->met;
     if (time > latest->until)
-        *latest = (struct lateness){time, error, (int)rank, metric_of[wait->partner]};
+        *latest =
+            (struct lateness){time, mark.error, (int)rank, metric_of[wait->partner], wait, met};
 }
 
 static void look_up(struct psc_matcher *matcher, const struct psc_wait *wait,
                     struct findings *found)
 {
     if (wait->partner >= PSC_PARTNER_FILE) {
-        found->device = (struct lateness){wait->exit, 0, -1, metric_of[wait->partner]};
+        found->device = (struct lateness){wait->exit, 0, -1, metric_of[wait->partner], wait, 0};
     } else if (psc_is_collective(wait->partner)) {
         const struct psc_gathering *gathering = psc_gatherings_ask(matcher->gatherings, wait->id);
         const struct psc_arrival *latest = psc_gathering_latest(gathering, wait->peer);
         const struct psc_arrival *root = psc_gathering_latest(gathering, 0);
         found->awaiting |= wait->partner == PSC_PARTNER_ROOT ? !root : !gathering->decided;
         if (latest)
-            consider(found, wait, latest->time, gathering->error, latest->rank);
+            consider(found, wait,
+                     (struct psc_mark){.time = latest->time, .error = gathering->error},
+                     latest->rank);
         if (root && wait->partner == PSC_PARTNER_TAKERS)
-            consider(found, wait, root->time, gathering->error, root->rank);
+            consider(found, wait, (struct psc_mark){.time = root->time, .error = gathering->error},
+                     root->rank);
     } else {
         struct psc_mark mark;
+        if (wait->flags & PSC_RECORD_LONG)
+            psc_rankset_add(wait->tally->partners, (int)wait->peer);
         if (psc_marks_find(matcher->marks, wait->id, &mark))
-            consider(found, wait, mark.time, mark.error, wait->peer);
+            consider(found, wait, mark, wait->peer);
         else
             found->awaiting = true;
     }
@@ -148,7 +165,8 @@ static double weighted_seconds(const struct psc_wait *call, int64_t ns)
 }
 
 /* Counts the wait from `since` on, so that no moment counts twice. Returns where it ends. */
-static int64_t count_wait(const struct psc_wait *call, const struct lateness *late, int64_t since)
+static int64_t count_wait(const struct psc_matcher *matcher, const struct psc_wait *call,
+                          const struct lateness *late, int64_t since)
 {
     bool is_long = call->flags & PSC_RECORD_LONG;
     struct psc_metrics *found = &call->tally->strata[is_long].found;
@@ -160,16 +178,21 @@ static int64_t count_wait(const struct psc_wait *call, const struct lateness *la
     found->value[PSC_METRIC_WAIT_ERROR] += MIN(weighted_seconds(call, late->error), seconds);
     if (late->rank >= 0)
         psc_blames_add(call->tally->blames, (struct psc_blame){late->metric, late->rank, seconds});
+    if (late->rank >= 0 && matcher->handler)
+        matcher->handler(&(struct psc_match){late->wait, late->metric, late->rank, late->met, since,
+                                             late->until, weight_of(call)},
+                         matcher->context);
     return late->until;
 }
 
-static void count_call(const struct psc_wait *call, const struct findings *found)
+static void count_call(const struct psc_matcher *matcher, const struct psc_wait *call,
+                       const struct findings *found)
 {
     struct psc_examined *examined = &call->tally->strata[(call->flags & PSC_RECORD_LONG) != 0];
-    int64_t until = count_wait(call, &found->data, call->enter);
+    int64_t until = count_wait(matcher, call, &found->data, call->enter);
 
-    until = count_wait(call, &found->receiver, until);
-    until = count_wait(call, &found->device, until);
+    until = count_wait(matcher, call, &found->receiver, until);
+    until = count_wait(matcher, call, &found->device, until);
     examined->found.value[PSC_METRIC_WAITS] += until > call->enter ? weight_of(call) : 0;
     if (found->awaiting || found->unknown || call->flags & PSC_RECORD_PARTIAL) {
         examined->found.value[PSC_METRIC_UNCLASSIFIED] +=
@@ -208,7 +231,7 @@ static void settle_waits(struct psc_matcher *matcher, GArray *array, int64_t now
             memmove(&waits[kept], &waits[first], (end - first) * sizeof *waits);
             kept += end - first;
         } else {
-            count_call(&waits[first], &found);
+            count_call(matcher, &waits[first], &found);
         }
     }
     g_array_set_size(array, kept);

@@ -6,6 +6,8 @@
 #include "agents/leaf/tally.h"
 #include "agents/tree/gathering.h"
 
+struct psc_rank;
+
 /* One partner of a call. */
 struct psc_wait {
     struct psc_tally *tally;
@@ -13,7 +15,22 @@ struct psc_wait {
     int64_t enter, exit;
     uint32_t peer;
     uint8_t partner, flags; /* as in struct psc_record */
+    uint16_t slot;
+    struct psc_rank *rank;
+    int64_t met;    /* when it was last known to be in step with the partner */
+    bool stops_all; /* it is a collective call of the whole job */
 };
+
+/* A call has waited for a rank. */
+struct psc_match {
+    const struct psc_wait *wait;
+    enum psc_metric metric;
+    int late;
+    int64_t met, from, until;
+    double weight; /* the calls that it stands for */
+};
+
+typedef void psc_match_handler(const struct psc_match *match, void *context);
 
 struct psc_matcher;
 
@@ -22,6 +39,8 @@ struct psc_matcher *psc_matcher_create(const struct psc_marks *marks,
                                        struct psc_gatherings *gatherings);
 /* Accepts NULL. */
 void psc_matcher_destroy(struct psc_matcher *matcher);
+
+void psc_matcher_listen(struct psc_matcher *matcher, psc_match_handler *handler, void *context);
 
 /* The partners of a call are added in a row, all but the last with PSC_RECORD_MORE. */
 void psc_matcher_add_wait(struct psc_matcher *matcher, const struct psc_wait *wait);

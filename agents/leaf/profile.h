@@ -14,6 +14,11 @@ struct psc_profile {
     unsigned stack_samples;
     unsigned size_requests; /* experiments in which the search has asked for sizes */
     GArray *slots; /* guint: one line can have several return addresses, and several threads */
+    uint64_t delay_site; /* as last computed, for this cost */
+    enum psc_metric delay_cost;
+    GArray *course;               /* its cost over time; NULL while that is negligible */
+    struct psc_metrics *baseline; /* what it had when --delay was over, or NULL */
+    const char *phase;            /* that holds nearly all its cost, unless that is the main loop */
     /* Only for OpenMP, where the slots are constructs. */
     struct psc_rankset *threads, *late_threads;
     GArray *atomics;

@@ -1,6 +1,7 @@
 #include "agents/leaf/rank.h"
 
 #include "agents/leaf/constructs.h"
+#include "agents/leaf/course.h"
 #include "agents/leaf/segment.h"
 #include "agents/leaf/stacks.h"
 
@@ -32,6 +33,8 @@ static void destroy_profile(gpointer pointer)
     g_clear_pointer(&profile->blames, g_array_unref);
     g_clear_pointer(&profile->stacks, g_array_unref);
     g_clear_pointer(&profile->atomics, g_array_unref);
+    g_clear_pointer(&profile->course, g_array_unref);
+    g_free(profile->baseline);
     psc_rankset_destroy(profile->threads);
     psc_rankset_destroy(profile->late_threads);
     g_array_unref(profile->slots);
@@ -124,7 +127,7 @@ guint psc_rank_main_thread(const struct psc_rank *rank)
            PSC_MAX_WATCHES;
 }
 
-static struct psc_rank_slot *slot_at(struct psc_rank *rank, size_t index)
+struct psc_rank_slot *psc_rank_slot(struct psc_rank *rank, size_t index)
 {
     if (index >= rank->slots->len) {
         uint32_t count = rank->segment->slot_count;
@@ -137,7 +140,7 @@ static struct psc_rank_slot *slot_at(struct psc_rank *rank, size_t index)
 
 struct psc_tally *psc_rank_tally(struct psc_rank *rank, size_t slot)
 {
-    struct psc_rank_slot *known = slot_at(rank, slot);
+    struct psc_rank_slot *known = psc_rank_slot(rank, slot);
 
     if (known && !known->tally)
         known->tally = psc_tally_create();
@@ -196,7 +199,7 @@ static int by_function(gconstpointer left, gconstpointer right)
 
 struct psc_profile *psc_rank_slot_profile(struct psc_rank *rank, size_t slot)
 {
-    struct psc_rank_slot *known = slot_at(rank, slot);
+    struct psc_rank_slot *known = psc_rank_slot(rank, slot);
 
     if (known && !known->profile && rank->segment->slots[slot].ready)
         locate_slot(rank, (guint)slot, known);
@@ -250,7 +253,7 @@ static double update_profile(struct psc_rank *rank, struct psc_profile *profile,
     g_array_set_size(thread_seconds, 0);
     for (guint i = 0; i < profile->slots->len; i++) {
         guint index = g_array_index(profile->slots, guint, i);
-        struct psc_rank_slot *slot = slot_at(rank, index);
+        struct psc_rank_slot *slot = psc_rank_slot(rank, index);
         struct psc_counters counters = psc_rank_counters(rank, index);
 
         note_polls(rank, slot, &counters);
@@ -287,13 +290,26 @@ static GHashTable *pool_samples(const struct psc_rank *rank)
     return pools;
 }
 
+void psc_rank_locate(struct psc_rank *rank)
+{
+    uint32_t constructs = rank->segment->construct_count;
+
+    for (guint index = 0; psc_rank_slot(rank, index); index++)
+        psc_rank_slot_profile(rank, index);
+    for (uint32_t index = 0; index < MIN(constructs, PSC_MAX_CONSTRUCTS); index++)
+        psc_constructs_profile(rank, index);
+    if (constructs > 0)
+        psc_constructs_tail(rank);
+    if (rank->sorted != rank->profiles->len)
+        g_ptr_array_sort(rank->profiles, by_function);
+    rank->sorted = rank->profiles->len;
+}
+
 struct psc_observation psc_rank_observe(struct psc_rank *rank)
 {
     g_autoptr(GArray) thread_seconds = g_array_new(false, true, sizeof(double));
     double in_mpi = 0;
 
-    for (guint index = 0; slot_at(rank, index); index++)
-        psc_rank_slot_profile(rank, index);
     g_autoptr(GHashTable) pools = pool_samples(rank);
     for (guint i = 0; i < rank->profiles->len; i++) {
         struct psc_profile *profile = rank->profiles->pdata[i];
@@ -303,9 +319,9 @@ struct psc_observation psc_rank_observe(struct psc_rank *rank)
                                thread_seconds);
     }
     psc_constructs_observe(rank, in_mpi);
-    if (rank->sorted != rank->profiles->len)
-        g_ptr_array_sort(rank->profiles, by_function);
-    rank->sorted = rank->profiles->len;
+    for (guint i = 0; i < rank->profiles->len; i++)
+        psc_course_note(rank, rank->profiles->pdata[i]);
+    rank->observed = rank->now;
     return (struct psc_observation){
         rank->scope.is_confined ? fmax(rank->scope.seconds, 1e-9) : psc_rank_life(rank),
         (struct psc_site **)rank->profiles->pdata,
@@ -349,7 +365,7 @@ void psc_rank_request(struct psc_rank *rank)
 
 static void take_stack(struct psc_rank *rank, const struct psc_stack_buffer *buffer)
 {
-    const struct psc_rank_slot *slot = slot_at(rank, buffer->slot);
+    const struct psc_rank_slot *slot = psc_rank_slot(rank, buffer->slot);
 
     if (!slot || !slot->profile)
         return;

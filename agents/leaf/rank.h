@@ -16,6 +16,7 @@ struct psc_rank_slot {
     struct psc_profile *profile; /* NULL until the monitor has filled it in */
     uint64_t caller;
     unsigned thread;
+    int64_t gathered; /* when it last had a collective call */
     double failed_polls;
     int64_t first_poll, last_poll; /* when that count was seen to grow since a call completed */
 };
@@ -33,7 +34,9 @@ struct psc_rank {
     struct psc_threads threads;
     struct psc_history history;
     struct psc_scope scope;
+    struct psc_loop loop;
     int64_t started, joined, now; /* `now` stops when the rank ends */
+    int64_t observed;
     bool ended, finalized;
     uint64_t completed_calls;
     int64_t last_completion;
@@ -64,11 +67,15 @@ guint psc_rank_main_thread(const struct psc_rank *rank);
 struct psc_profile *psc_rank_profile(struct psc_rank *rank, const struct psc_place *place,
                                      enum psc_metric cost);
 
-/* NULL if the segment has no such slot. */
+/* Each NULL if the segment has no such slot. */
+struct psc_rank_slot *psc_rank_slot(struct psc_rank *rank, size_t index);
 struct psc_profile *psc_rank_slot_profile(struct psc_rank *rank, size_t slot);
 struct psc_tally *psc_rank_tally(struct psc_rank *rank, size_t slot);
 
 struct psc_counters psc_rank_counters(const struct psc_rank *rank, size_t slot);
+
+/* Gives a profile to each slot and construct that is new. */
+void psc_rank_locate(struct psc_rank *rank);
 
 /* Brings the profiles up to date. The result is valid until the next call. */
 struct psc_observation psc_rank_observe(struct psc_rank *rank);

@@ -55,13 +55,16 @@ struct psc_tally *psc_tally_create(void)
     struct psc_tally *tally = g_new0(struct psc_tally, 1);
 
     tally->blames = g_array_new(false, false, sizeof(struct psc_blame));
+    tally->partners = psc_rankset_create();
     return tally;
 }
 
 void psc_tally_destroy(struct psc_tally *tally)
 {
-    if (tally)
-        g_array_unref(tally->blames);
+    if (!tally)
+        return;
+    g_array_unref(tally->blames);
+    psc_rankset_destroy(tally->partners);
     g_free(tally);
 }
 
@@ -160,8 +163,15 @@ struct psc_metrics psc_tally_metrics(const struct psc_tally *tally, const struct
     struct psc_metrics metrics = {0};
     double explained[PSC_SIZE_GROUPS] = {[PSC_SIZE_NONE] = counters->unfinished_seconds};
 
-    if (counters->family == PSC_FAMILY_SETUP)
+    if (counters->family == PSC_FAMILY_SETUP) {
+        if (tally && tally->strata[PSC_LONG].calls > 0) {
+            metrics = tally->strata[PSC_LONG].found;
+            metrics.value[PSC_METRIC_CALLS] = counters->count;
+            metrics.value[PSC_METRIC_MPI_TIME] = metrics.value[PSC_METRIC_WAIT_BARRIER];
+            metrics.value[PSC_METRIC_UNCLASSIFIED] = 0;
+        }
         return metrics;
+    }
     if (counters->family == PSC_FAMILY_IO) {
         /* Collective file calls need not wait for anyone, so what is not shown to be a wait is I/O.
          */

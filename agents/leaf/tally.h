@@ -2,6 +2,7 @@
 #ifndef PSC_AGENTS_LEAF_TALLY_H
 #define PSC_AGENTS_LEAF_TALLY_H
 
+#include "common/rankset.h"
 #include "proto/metrics.h"
 #include "proto/segment.h"
 
@@ -32,7 +33,8 @@ struct psc_examined {
 
 struct psc_tally {
     struct psc_examined strata[2];
-    GArray *blames; /* struct psc_blame */
+    GArray *blames;               /* struct psc_blame */
+    struct psc_rankset *partners; /* of its long calls, but for collective ones */
 };
 
 struct psc_tally *psc_tally_create(void);

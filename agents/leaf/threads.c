@@ -102,7 +102,8 @@ int64_t psc_threads_sample(struct psc_rank *rank, unsigned crowd, int64_t now)
     GArray *list = rank->threads.list;
     uint32_t count = rank->segment->watch_count;
     int64_t period = choose_period(rank, crowd, now);
-    int64_t patience = INT64_MAX;
+    bool is_warm = psc_sampler_warm_up();
+    int64_t patience = is_warm ? INT64_MAX : 0;
 
     g_array_set_size(list, MAX(list->len, MIN(count, PSC_MAX_WATCHES)));
     for (guint index = 0; index < list->len; index++) {
@@ -110,7 +111,7 @@ int64_t psc_threads_sample(struct psc_rank *rank, unsigned crowd, int64_t now)
         pid_t id = rank->ended ? thread->id : id_of(rank, index);
         if (thread->sampler)
             psc_sampler_read(thread->sampler, on_sample, &(struct reading){rank, index});
-        if (id != thread->id)
+        if (id != thread->id && is_warm)
             follow(rank, thread, id, period);
         if (!thread->sampler || rank->ended)
             continue;
@@ -127,7 +128,11 @@ int64_t psc_threads_sample(struct psc_rank *rank, unsigned crowd, int64_t now)
 
 void psc_threads_look(struct psc_rank *rank)
 {
-    for (guint i = 0; i < rank->threads.list->len && !rank->ended; i++) {
+    /* A rank that has ended waits for us, so there is one last look. */
+    if (rank->ended && rank->threads.looked == rank->now)
+        return;
+    rank->threads.looked = rank->now;
+    for (guint i = 0; i < rank->threads.list->len; i++) {
         struct psc_rank_thread *thread =
             &g_array_index(rank->threads.list, struct psc_rank_thread, i);
         g_autofree char *path =
@@ -138,7 +143,6 @@ void psc_threads_look(struct psc_rank *rank)
         if (!second_number)
             continue;
         thread->queued_seconds = g_ascii_strtod(second_number, NULL) / PSC_SECOND;
-        sched_getaffinity(thread->id, sizeof thread->allowed, &thread->allowed);
-        rank->threads.looked = rank->now;
+        sched_getaffinity(thread->id, sizeof thread->allowed, thread->allowed);
     }
 }

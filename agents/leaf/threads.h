@@ -14,7 +14,8 @@ struct psc_rank_thread {
     struct psc_sampler *sampler; /* may be NULL */
     int64_t period;
     double queued_seconds; /* ready to run but not running, as of the last look */
-    cpu_set_t allowed;     /* empty before the first look */
+    /* Empty before the first look. The kernel refuses a set that is too small for the host. */
+    cpu_set_t allowed[8192 / CPU_SETSIZE];
 };
 
 struct psc_threads {

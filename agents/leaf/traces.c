@@ -4,6 +4,7 @@
 
 enum {
     MAX_DEPTH = 48,
+    MAX_INLINED = 32,
     MAX_DEEP_TRACES = 1 << 16, /* further ones keep only their first frame */
     MAX_TRACES = 1 << 17,      /* and then none */
 };
@@ -116,19 +117,29 @@ struct psc_trace *psc_traces_find(struct psc_traces *traces, struct psc_space *s
     return known;
 }
 
+/* Helpers that were inlined from other files count as part of their caller. */
+static void add_frames(const struct psc_traces *traces, struct psc_frame frame,
+                       struct psc_path *path)
+{
+    struct psc_place places[MAX_INLINED];
+    size_t count = psc_places_frames(traces->places, frame, places, MAX_INLINED);
+    size_t first = 0;
+
+    while (places[first].file != places[count - 1].file)
+        first++;
+    if (!places[first].function)
+        places[first].offset = psc_symbols_function_start(psc_places_symbols(traces->places),
+                                                          frame.module, frame.offset - 1);
+    while (first < count && path->depth < PSC_PATH_FRAMES)
+        path->frames[path->depth++] = places[first++];
+}
+
 const struct psc_path *psc_traces_path(struct psc_traces *traces, struct psc_trace *trace)
 {
     if (trace->path)
         return trace->path;
-    struct psc_path *path = trace->path = g_new0(struct psc_path, 1);
-    for (uint32_t i = 0; i < trace->depth && path->depth < PSC_PATH_FRAMES; i++) {
-        struct psc_frame frame = trace->frames[i];
-        struct psc_place *place = &path->frames[path->depth];
-        path->depth +=
-            psc_places_frames(traces->places, frame, place, PSC_PATH_FRAMES - path->depth);
-        if (!place->function)
-            place->offset = psc_symbols_function_start(psc_places_symbols(traces->places),
-                                                       frame.module, frame.offset - 1);
-    }
-    return path;
+    trace->path = g_new0(struct psc_path, 1);
+    for (uint32_t i = 0; i < trace->depth && trace->path->depth < PSC_PATH_FRAMES; i++)
+        add_frames(traces, trace->frames[i], trace->path);
+    return trace->path;
 }

@@ -284,7 +284,7 @@ void psc_branch_order(struct psc_branch *branch, Psc__Stage stage)
 {
     if (stage <= branch->order)
         return;
-    if (branch->is_root && branch->gatherings && stage == PSC__STAGE__FINAL)
+    if (branch->is_root && branch->gatherings && stage >= PSC__STAGE__SETTLED)
         psc_gatherings_give_up(branch->gatherings, INT64_MAX);
     psc_branch_flush(branch);
     branch->order = stage;
@@ -301,7 +301,7 @@ Psc__Status psc_branch_status(const struct psc_branch *branch)
 {
     Psc__Status status = PSC__STATUS__INIT;
 
-    status.stage = branch->order >= PSC__STAGE__FINAL ? PSC__STAGE__FINAL : PSC__STAGE__DRAINED;
+    status.stage = CLAMP(branch->order, PSC__STAGE__DRAINED, PSC__STAGE__FINAL);
     if (branch->children->len == 0 && branch->order == PSC__STAGE__RUNNING)
         status.stage = PSC__STAGE__RUNNING;
     for (guint i = 0; i < branch->children->len; i++) {

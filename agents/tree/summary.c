@@ -1,5 +1,6 @@
 #include "agents/tree/summary.h"
 
+#include "agents/tree/delay.h"
 #include "common/hash.h"
 
 #include <math.h>
@@ -63,6 +64,9 @@ struct psc_summary *psc_summary_create(void)
     summary->calls = g_hash_table_new_full(psc_place_hash, psc_place_equal, destroy_call, NULL);
     summary->steps = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     summary->remarks = g_ptr_array_new();
+    summary->delays = psc_delays_create();
+    summary->busiest = g_array_new(false, false, sizeof(struct psc_busy_rank));
+    summary->phases = g_array_new(false, false, sizeof(struct psc_merged_phase));
     return summary;
 }
 
@@ -76,6 +80,9 @@ void psc_summary_destroy(struct psc_summary *summary)
     g_hash_table_unref(summary->calls);
     g_ptr_array_unref(summary->steps);
     g_ptr_array_unref(summary->remarks);
+    g_hash_table_unref(summary->delays);
+    g_array_unref(summary->busiest);
+    g_array_unref(summary->phases);
     g_free(summary);
 }
 
@@ -150,6 +157,37 @@ void psc_summary_remark(struct psc_summary *summary, const char *format, ...)
         add_text(summary->remarks, psc_intern(text), MAX_REMARKS);
 }
 
+const struct psc_merged_phase *psc_summary_phase(const struct psc_summary *summary,
+                                                 enum psc_phase_kind kind, const char *name)
+{
+    for (guint i = 0; i < summary->phases->len; i++) {
+        const struct psc_merged_phase *phase =
+            &g_array_index(summary->phases, struct psc_merged_phase, i);
+        if (phase->kind == kind && (!name || g_str_equal(phase->name, name)))
+            return phase;
+    }
+    return NULL;
+}
+
+void psc_summary_add_phase(struct psc_summary *summary, const struct psc_merged_phase *phase)
+{
+    struct psc_merged_phase *known =
+        (struct psc_merged_phase *)psc_summary_phase(summary, phase->kind, phase->name);
+
+    if (!known && summary->phases->len < 2 * PSC_MAX_CONTEXTS)
+        g_array_append_vals(summary->phases, phase, 1);
+    for (int i = 0; known && i < PSC_PHASE_SUMS; i++)
+        known->sums[i] += phase->sums[i];
+    for (int i = 0; known && i < PSC_PHASE_MAXIMA; i++)
+        known->maxima[i] = fmax(known->maxima[i], phase->maxima[i]);
+}
+
+void psc_finding_add_phase(struct psc_merged_finding *finding, const char *phase)
+{
+    finding->phase = !finding->has_phase || finding->phase == phase ? phase : NULL;
+    finding->has_phase = true;
+}
+
 double psc_evidence_units(enum psc_metric metric, double value)
 {
     return round(psc_metric_is_time(metric) ? value * PSC_BILLION : value);
@@ -205,7 +243,7 @@ static int compare_frames(const struct psc_path *a, const struct psc_path *b)
     return order;
 }
 
-static bool same_frames(const struct psc_path *a, const struct psc_path *b)
+bool psc_paths_equal(const struct psc_path *a, const struct psc_path *b)
 {
     bool same = a->depth == b->depth;
 
@@ -222,7 +260,7 @@ void psc_paths_add_near(GArray *paths, const struct psc_path *path, guint *next)
         guint index = *next < paths->len ? *next : 0;
         struct psc_path *known = &g_array_index(paths, struct psc_path, index);
         *next = index + 1;
-        if (same_frames(known, path)) {
+        if (psc_paths_equal(known, path)) {
             known->ns += path->ns;
             return;
         }

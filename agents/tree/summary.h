@@ -12,6 +12,7 @@ enum {
     PSC_SEVERITY_BUCKETS = 24,
     PSC_CAUSE_BUCKETS = 4,
     PSC_PATH_FRAMES = 8,
+    PSC_COURSE_BINS = 32,
     PSC_MAX_THREAD_ROWS = 256,  /* the last row stands for all further threads */
     PSC_MAX_RANKS_APART = 1024, /* higher ones are merged even under --dontcluster */
     PSC_MAX_PATHS = 256,
@@ -57,6 +58,45 @@ struct psc_merged_finding {
     struct psc_merged_cause causes[PSC_CAUSE_BUCKETS];
     GArray *parts, *stacks; /* struct psc_path */
     struct psc_rankset *threads, *late_threads;
+    double course[PSC_COURSE_BINS]; /* nanoseconds in equal parts of each rank's life */
+    const char *phase;              /* that holds nearly all of it on every rank, or NULL */
+    bool has_phase;                 /* some rank has had its say on that */
+};
+
+enum psc_phase_kind {
+    PSC_PHASE_RUN,
+    PSC_PHASE_DETECTED,
+    PSC_PHASE_MARKED,
+    PSC_PHASE_USER_REGION,
+    PSC_PHASE_CHOSEN, /* the one that findings are confined to */
+    PSC_PHASE_KINDS,
+};
+
+#define PSC_MAIN_LOOP "main loop"
+
+/* Over the ranks that have the phase. Starting and ending MPI is left out of its time. */
+enum psc_phase_sum {
+    PSC_PHASE_RANKS,
+    PSC_PHASE_THREADS,
+    PSC_PHASE_BEGIN_NS, /* into the rank's life */
+    PSC_PHASE_NS,
+    PSC_PHASE_OUTSIDE_MPI_NS,
+    PSC_PHASE_USEFUL_NS, /* of all threads */
+    PSC_PHASE_SUMS,
+};
+
+enum psc_phase_maximum {
+    PSC_PHASE_ITERATIONS,
+    PSC_PHASE_LONGEST_NS,
+    PSC_PHASE_MOST_OUTSIDE_MPI_NS,
+    PSC_PHASE_MOST_USEFUL_NS, /* of one thread */
+    PSC_PHASE_MAXIMA,
+};
+
+struct psc_merged_phase {
+    const char *name;
+    enum psc_phase_kind kind;
+    double sums[PSC_PHASE_SUMS], maxima[PSC_PHASE_MAXIMA];
 };
 
 enum psc_thread_column {
@@ -75,6 +115,7 @@ struct psc_merged_call {
 
 enum psc_total {
     PSC_TOTAL_PHASE_NS,
+    PSC_TOTAL_LIFE_NS,
     PSC_TOTAL_MPI_NS,
     PSC_TOTAL_DROPPED_RECORDS,
     PSC_TOTAL_UNCOUNTED_CALLS,
@@ -84,6 +125,7 @@ enum psc_total {
                                   */
     PSC_TOTAL_WITHOUT_MPI,
     PSC_TOTAL_SUPERSEDED, /* processes without MPI that have since become a rank of another job */
+    PSC_TOTAL_UNSEEN,     /* processes without MPI whose OpenMP runtime has told us nothing */
     PSC_TOTALS,
 };
 
@@ -111,6 +153,9 @@ struct psc_summary {
     GHashTable *calls;    /* a set of struct psc_merged_call */
     GPtrArray *steps;     /* PSC_STEP_LISTS for each step: sorted arrays of interned strings */
     GPtrArray *remarks;   /* the same: sentences on what was not seen */
+    GHashTable *delays;   /* a set of struct psc_delay */
+    GArray *busiest;      /* struct psc_busy_rank, the busiest first */
+    GArray *phases;       /* struct psc_merged_phase */
     unsigned threads;     /* of the largest OpenMP team */
 };
 typedef struct psc_summary psc_summary;
@@ -131,6 +176,14 @@ void psc_summary_add_step_text(struct psc_summary *summary, size_t step, enum ps
 
 void psc_summary_remark(struct psc_summary *summary, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+void psc_summary_add_phase(struct psc_summary *summary, const struct psc_merged_phase *phase);
+/* NULL if there is none. Any name fits NULL. */
+const struct psc_merged_phase *psc_summary_phase(const struct psc_summary *summary,
+                                                 enum psc_phase_kind kind, const char *name);
+
+/* A rank's say on the finding's phase; NULL if it has none. */
+void psc_finding_add_phase(struct psc_merged_finding *finding, const char *phase);
+
 /* How many whole units a metric's value is summed in: nanoseconds for a time. */
 double psc_evidence_units(enum psc_metric metric, double value);
 
@@ -143,6 +196,8 @@ struct psc_rankset *psc_cluster_add(struct psc_merged_cluster *cluster,
                                     const struct psc_merged_cluster *part);
 struct psc_rankset *psc_cause_add(struct psc_merged_cause *cause, double ns);
 
+/* Compares the frames. */
+bool psc_paths_equal(const struct psc_path *a, const struct psc_path *b);
 /* Adds to the equal path, if there is one. A full list loses its lightest. */
 void psc_paths_add(GArray *paths, const struct psc_path *path);
 /* The same, but quick for paths that come in the order of the list. `next` starts at 0. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static struct psc_place read_place(const Psc__Place *message)
+struct psc_place psc_wire_read_place(const Psc__Place *message)
 {
     return (struct psc_place){.call = psc_intern(message->call),
                               .function = psc_intern(message->function),
@@ -12,8 +12,7 @@ static struct psc_place read_place(const Psc__Place *message)
                               .line = message->line};
 }
 
-/* Every sum is of things that are not negative, and no real one comes near the bound. */
-static double sane(double sum)
+double psc_wire_sane(double sum)
 {
     return sum > 0 ? fmin(sum, 1e30) : 0;
 }
@@ -21,16 +20,26 @@ static double sane(double sum)
 static void add_sums(GArray *sums, const double *values, size_t count)
 {
     for (size_t i = count; i-- > 0;)
-        psc_sums_add(sums, i, &(double){sane(values[i])}, 1);
+        psc_sums_add(sums, i, &(double){psc_wire_sane(values[i])}, 1);
 }
 
-static void add_ranks(struct psc_rankset *ranks, ProtobufCBinaryData encoded, int job_size)
+void psc_wire_add_ranks(struct psc_rankset *ranks, ProtobufCBinaryData encoded, int limit)
 {
     g_autoptr(psc_rankset) decoded = psc_rankset_create();
 
     psc_rankset_add_encoded(decoded, encoded.data, encoded.len);
-    if (psc_rankset_last(decoded) < job_size)
+    if (psc_rankset_last(decoded) < limit)
         psc_rankset_add_all(ranks, decoded);
+}
+
+struct psc_path psc_wire_read_path(const Psc__Path *message)
+{
+    struct psc_path path = {.depth = MIN(message->n_frames, PSC_PATH_FRAMES),
+                            .ns = psc_wire_sane(message->ns)};
+
+    for (size_t frame = 0; frame < path.depth; frame++)
+        path.frames[frame] = psc_wire_read_place(message->frames[frame]);
+    return path;
 }
 
 static void add_paths(GArray *paths, Psc__Path *const *messages, size_t count)
@@ -38,57 +47,72 @@ static void add_paths(GArray *paths, Psc__Path *const *messages, size_t count)
     guint next = 0;
 
     for (size_t i = 0; i < count; i++) {
-        struct psc_path path = {.depth = MIN(messages[i]->n_frames, PSC_PATH_FRAMES),
-                                .ns = sane(messages[i]->ns)};
-        for (size_t frame = 0; frame < path.depth; frame++)
-            path.frames[frame] = read_place(messages[i]->frames[frame]);
+        struct psc_path path = psc_wire_read_path(messages[i]);
         psc_paths_add_near(paths, &path, &next);
     }
+}
+
+static void add_phase(struct psc_summary *summary, const Psc__Phase *message)
+{
+    struct psc_merged_phase phase = {.name = psc_intern(message->name), .kind = message->kind};
+
+    for (size_t i = 0; i < MIN(message->n_sums, PSC_PHASE_SUMS); i++)
+        phase.sums[i] = psc_wire_sane(message->sums[i]);
+    for (size_t i = 0; i < MIN(message->n_maxima, PSC_PHASE_MAXIMA); i++)
+        phase.maxima[i] = psc_wire_sane(message->maxima[i]);
+    if (phase.name && message->kind < PSC_PHASE_KINDS)
+        psc_summary_add_phase(summary, &phase);
 }
 
 static void add_finding(struct psc_summary *summary, const Psc__Finding *message)
 {
     struct psc_finding_key key = {psc_property_find(message->key), message->extent,
-                                  read_place(message->place), message->refined, message->only_rank};
+                                  psc_wire_read_place(message->place), message->refined,
+                                  message->only_rank};
     struct psc_merged_finding *finding = key.property && message->extent <= PSC_EXTENT_RUN
                                              ? psc_summary_finding(summary, &key)
                                              : NULL;
 
     if (!finding)
         return;
-    finding->confidence_sum += sane(message->confidence_sum);
+    finding->confidence_sum += psc_wire_sane(message->confidence_sum);
     for (size_t i = 0; i < MIN(message->n_evidence, PSC_METRIC_COUNT); i++)
-        finding->evidence.value[i] += sane(message->evidence[i]);
+        finding->evidence.value[i] += psc_wire_sane(message->evidence[i]);
     for (size_t i = 0; i < message->n_clusters; i++) {
         const Psc__Cluster *cluster = message->clusters[i];
-        struct psc_merged_cluster part = {NULL, sane(cluster->ns), sane(cluster->severity_sum),
-                                          sane(cluster->severity_min), sane(cluster->severity_max)};
+        struct psc_merged_cluster part = {
+            NULL, psc_wire_sane(cluster->ns), psc_wire_sane(cluster->severity_sum),
+            psc_wire_sane(cluster->severity_min), psc_wire_sane(cluster->severity_max)};
         if (cluster->bucket < PSC_SEVERITY_BUCKETS)
-            add_ranks(psc_cluster_add(&finding->clusters[cluster->bucket], &part), cluster->ranks,
-                      summary->job_size);
+            psc_wire_add_ranks(psc_cluster_add(&finding->clusters[cluster->bucket], &part),
+                               cluster->ranks, summary->job_size);
     }
     for (size_t i = 0; i < message->n_causes; i++) {
         const Psc__Cause *cause = message->causes[i];
         if (cause->bucket < PSC_CAUSE_BUCKETS)
-            add_ranks(psc_cause_add(&finding->causes[cause->bucket], sane(cause->ns)), cause->ranks,
-                      summary->job_size);
+            psc_wire_add_ranks(
+                psc_cause_add(&finding->causes[cause->bucket], psc_wire_sane(cause->ns)),
+                cause->ranks, summary->job_size);
     }
     add_paths(finding->parts, message->parts, message->n_parts);
     add_paths(finding->stacks, message->stacks, message->n_stacks);
-    add_ranks(finding->threads, message->threads, PSC_MAX_TEAM);
-    add_ranks(finding->late_threads, message->late_threads, PSC_MAX_TEAM);
+    psc_wire_add_ranks(finding->threads, message->threads, PSC_MAX_TEAM);
+    psc_wire_add_ranks(finding->late_threads, message->late_threads, PSC_MAX_TEAM);
+    for (size_t i = 0; i < MIN(message->n_course, PSC_COURSE_BINS); i++)
+        finding->course[i] += psc_wire_sane(message->course[i]);
+    psc_finding_add_phase(finding, psc_intern(message->phase));
 }
 
 static void add_call(struct psc_summary *summary, const Psc__CallTotal *message)
 {
-    struct psc_place place = read_place(message->place);
+    struct psc_place place = psc_wire_read_place(message->place);
     struct psc_merged_call *call = psc_summary_call(summary, &place);
     size_t rows = MIN(message->n_threads / PSC_THREAD_COLUMNS, PSC_MAX_THREAD_ROWS);
 
     if (!call)
         return;
-    call->unclassified_ns += sane(message->unclassified_ns);
-    call->stack_samples += sane(message->stack_samples);
+    call->unclassified_ns += psc_wire_sane(message->unclassified_ns);
+    call->stack_samples += psc_wire_sane(message->stack_samples);
     add_sums(call->threads, message->threads, rows * PSC_THREAD_COLUMNS);
     if (message->n_sizes == (size_t)2 * PSC_SIZE_CLASSES)
         add_sums(call->sizes, message->sizes, message->n_sizes);
@@ -103,18 +127,22 @@ static void add_texts(struct psc_summary *summary, size_t step, enum psc_step_li
 
 void psc_summary_add(struct psc_summary *summary, const Psc__Summary *message)
 {
-    add_ranks(summary->ranks[PSC_RANKS_SEEN], message->ranks, summary->job_size);
-    add_ranks(summary->ranks[PSC_RANKS_FINAL], message->final_ranks, summary->job_size);
-    add_ranks(summary->ranks[PSC_RANKS_UNFINALIZED], message->unfinalized_ranks, summary->job_size);
-    add_ranks(summary->ranks[PSC_RANKS_LOST], message->lost_ranks, summary->job_size);
+    psc_wire_add_ranks(summary->ranks[PSC_RANKS_SEEN], message->ranks, summary->job_size);
+    psc_wire_add_ranks(summary->ranks[PSC_RANKS_FINAL], message->final_ranks, summary->job_size);
+    psc_wire_add_ranks(summary->ranks[PSC_RANKS_UNFINALIZED], message->unfinalized_ranks,
+                       summary->job_size);
+    psc_wire_add_ranks(summary->ranks[PSC_RANKS_LOST], message->lost_ranks, summary->job_size);
     for (size_t i = 0; i < MIN(message->n_totals, PSC_TOTALS); i++)
-        summary->totals[i] += sane(message->totals[i]);
+        summary->totals[i] += psc_wire_sane(message->totals[i]);
     summary->quiet_ns = fmin(summary->quiet_ns, message->quiet_ns);
     summary->threads = MAX(summary->threads, MIN(message->threads, PSC_MAX_TEAM));
     for (size_t i = 0; i < message->n_remarks; i++)
         psc_summary_remark(summary, "%s", message->remarks[i]);
     for (size_t i = 0; i < message->n_findings; i++)
         add_finding(summary, message->findings[i]);
+    psc_wire_add_delays(summary, message);
+    for (size_t i = 0; i < message->n_phases; i++)
+        add_phase(summary, message->phases[i]);
     for (size_t i = 0; i < message->n_calls; i++)
         add_call(summary, message->calls[i]);
     for (size_t i = 0; i < message->n_steps; i++) {

@@ -1,7 +1,7 @@
 #include "agents/tree/arena.h"
 #include "agents/tree/summary_wire.h"
 
-static Psc__Place *pack_place(const struct psc_place *place, GPtrArray *arena)
+Psc__Place *psc_wire_pack_place(const struct psc_place *place, GPtrArray *arena)
 {
     Psc__Place *message = psc_arena_message(arena, &psc__place__descriptor);
 
@@ -14,20 +14,39 @@ static Psc__Place *pack_place(const struct psc_place *place, GPtrArray *arena)
     return message;
 }
 
+Psc__Path *psc_wire_pack_path(const struct psc_path *path, GPtrArray *arena)
+{
+    Psc__Path *message = psc_arena_message(arena, &psc__path__descriptor);
+
+    message->ns = path->ns;
+    message->frames = psc_arena_list(arena, path->depth);
+    for (; message->n_frames < path->depth; message->n_frames++)
+        message->frames[message->n_frames] =
+            psc_wire_pack_place(&path->frames[message->n_frames], arena);
+    return message;
+}
+
 static Psc__Path **pack_paths(const GArray *paths, size_t *count, GPtrArray *arena)
 {
     Psc__Path **messages = psc_arena_list(arena, paths->len);
 
-    for (*count = 0; *count < paths->len; ++*count) {
-        const struct psc_path *path = &g_array_index(paths, struct psc_path, *count);
-        Psc__Path *message = messages[*count] = psc_arena_message(arena, &psc__path__descriptor);
-        message->ns = path->ns;
-        message->frames = psc_arena_list(arena, path->depth);
-        for (; message->n_frames < path->depth; message->n_frames++)
-            message->frames[message->n_frames] =
-                pack_place(&path->frames[message->n_frames], arena);
-    }
+    for (*count = 0; *count < paths->len; ++*count)
+        messages[*count] =
+            psc_wire_pack_path(&g_array_index(paths, struct psc_path, *count), arena);
     return messages;
+}
+
+static Psc__Phase *pack_phase(struct psc_merged_phase *phase, GPtrArray *arena)
+{
+    Psc__Phase *message = psc_arena_message(arena, &psc__phase__descriptor);
+
+    message->name = (char *)phase->name;
+    message->kind = phase->kind;
+    message->sums = phase->sums;
+    message->n_sums = PSC_PHASE_SUMS;
+    message->maxima = phase->maxima;
+    message->n_maxima = PSC_PHASE_MAXIMA;
+    return message;
 }
 
 static void pack_clusters(const struct psc_merged_finding *finding, Psc__Finding *into,
@@ -70,7 +89,7 @@ static Psc__Finding *pack_finding(struct psc_merged_finding *finding, GPtrArray 
 
     message->key = (char *)finding->key.property->key;
     message->extent = finding->key.extent;
-    message->place = pack_place(&finding->key.place, arena);
+    message->place = psc_wire_pack_place(&finding->key.place, arena);
     message->refined = finding->key.refined;
     message->only_rank = finding->key.only_rank;
     message->confidence_sum = finding->confidence_sum;
@@ -82,6 +101,9 @@ static Psc__Finding *pack_finding(struct psc_merged_finding *finding, GPtrArray 
     message->stacks = pack_paths(finding->stacks, &message->n_stacks, arena);
     message->threads = psc_arena_ranks(arena, finding->threads);
     message->late_threads = psc_arena_ranks(arena, finding->late_threads);
+    message->course = finding->course;
+    message->n_course = PSC_COURSE_BINS;
+    message->phase = (char *)finding->phase;
     return message;
 }
 
@@ -89,7 +111,7 @@ static Psc__CallTotal *pack_call(const struct psc_merged_call *call, GPtrArray *
 {
     Psc__CallTotal *message = psc_arena_message(arena, &psc__call_total__descriptor);
 
-    message->place = pack_place(&call->place, arena);
+    message->place = psc_wire_pack_place(&call->place, arena);
     message->unclassified_ns = call->unclassified_ns;
     message->stack_samples = call->stack_samples;
     message->threads = (void *)call->threads->data;
@@ -138,6 +160,12 @@ Psc__Summary *psc_summary_pack(const struct psc_summary *summary, GPtrArray *are
     g_hash_table_iter_init(&iterator, summary->calls);
     while (g_hash_table_iter_next(&iterator, &entry, NULL))
         message->calls[message->n_calls++] = pack_call(entry, arena);
+
+    psc_wire_pack_delays(summary, message, arena);
+    message->phases = psc_arena_list(arena, summary->phases->len);
+    for (; message->n_phases < summary->phases->len; message->n_phases++)
+        message->phases[message->n_phases] = pack_phase(
+            &g_array_index(summary->phases, struct psc_merged_phase, message->n_phases), arena);
 
     message->steps = psc_arena_list(arena, summary->steps->len / PSC_STEP_LISTS);
     for (guint i = 0; i < summary->steps->len; i += PSC_STEP_LISTS)

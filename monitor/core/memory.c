@@ -8,9 +8,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static struct psc_segment *map(int flags, int fd)
+static struct psc_segment *map(void *address, int flags, int fd)
 {
-    void *segment = mmap(NULL, sizeof(struct psc_segment), PROT_READ | PROT_WRITE, flags, fd, 0);
+    void *segment = mmap(address, sizeof(struct psc_segment), PROT_READ | PROT_WRITE, flags, fd, 0);
 
     if (segment == MAP_FAILED)
         return NULL;
@@ -21,7 +21,7 @@ static struct psc_segment *map(int flags, int fd)
 
 struct psc_segment *psc_memory_create(void)
 {
-    return map(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+    return map(NULL, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
 }
 
 /* Only what is in use: a page costs memory once it is touched. */
@@ -40,20 +40,17 @@ static void copy(struct psc_segment *to, const struct psc_segment *from)
 #undef COPY
 }
 
+/* Not by mremap, whose last argument UCX drops when it intercepts it. */
 static bool move(struct psc_segment *segment, int fd)
 {
-    struct psc_segment *shared = map(MAP_SHARED, fd);
+    struct psc_segment *shared = map(NULL, MAP_SHARED, fd);
 
     if (!shared)
         return false;
     copy(shared, segment);
-    segment->superseded = true;
-    if (mremap(shared, sizeof *shared, sizeof *shared, MREMAP_MAYMOVE | MREMAP_FIXED, segment) !=
-        MAP_FAILED)
-        return true;
-    PSC_KEEP_ERRNO;
     munmap(shared, sizeof *shared);
-    return false;
+    segment->superseded = true;
+    return map(segment, MAP_SHARED | MAP_FIXED, fd);
 }
 
 int psc_memory_share(struct psc_segment *segment)

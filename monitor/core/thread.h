@@ -47,6 +47,12 @@ static inline struct psc_thread *psc_thread_self(void)
     return PSC_UNLIKELY(!psc_local.thread) ? psc_thread_adopt() : psc_local.thread;
 }
 
+/* Of the call that this thread is in. */
+static inline uint16_t psc_thread_slot_index(void)
+{
+    return psc_local.thread && psc_local.thread->slot ? psc_local.thread->slot->index : PSC_NO_SLOT;
+}
+
 /* A new slot under `key`. Never fails. */
 struct psc_slot *psc_thread_add_slot(struct psc_thread *thread, uint64_t key, const void *caller,
                                      const char *call, enum psc_family family);

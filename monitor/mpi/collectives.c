@@ -6,6 +6,7 @@ void psc_share_mark(struct psc_share share, uint64_t enter)
                                         .enter = enter,
                                         .members = share.members,
                                         .peer = share.position,
+                                        .slot = psc_thread_slot_index(),
                                         .partner = share.partner,
                                         .flags = share.bystander ? PSC_RECORD_EXTRA : 0},
                    1);

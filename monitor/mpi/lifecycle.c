@@ -2,7 +2,7 @@
 
 #include "monitor/core/ring.h"
 #include "monitor/core/weak.h"
-#include "monitor/mpi/comms.h"
+#include "monitor/mpi/collectives.h"
 #include "monitor/mpi/launcher.h"
 
 #include <stdio.h>
@@ -72,8 +72,18 @@ void psc_after_init(struct psc_start start, int result, struct psc_callee callee
     psc_call_finish(&call, false);
 }
 
-void psc_after_finalize(const struct psc_call *call, const struct psc_args *args)
+/* It waits for all ranks, like a barrier: the only place where ranks that never talk wait. */
+void psc_after_finalize(struct psc_call *call, const struct psc_args *args)
 {
+    struct psc_share share = {.id = psc_hash_text(0, "MPI_Finalize"),
+                              .members = (uint32_t)psc_mpi.size,
+                              .partner = PSC_PARTNER_BARRIER};
+
     (void)args;
+    psc_share_mark(share, call->enter);
+    psc_share_await(&share, call);
+    if (call->may_wait)
+        psc_call_log_partners(call);
+    call->may_wait = false;
     psc_process_leave(call->exit);
 }

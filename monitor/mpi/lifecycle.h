@@ -18,6 +18,6 @@ struct psc_start psc_before_init(void);
 void psc_after_init(struct psc_start start, int result, struct psc_callee callee,
                     const void *caller);
 
-void psc_after_finalize(const struct psc_call *call, const struct psc_args *args);
+void psc_after_finalize(struct psc_call *call, const struct psc_args *args);
 
 #endif

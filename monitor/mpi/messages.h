@@ -119,7 +119,8 @@ static inline struct psc_number psc_number_take(const struct psc_envelope *envel
                      psc_number_rarity(&number)))
         psc_ring_write(&(struct psc_record){.id = psc_number_id(&number),
                                             .enter = posted,
-                                            .peer = number.peer->rank},
+                                            .peer = number.peer->rank,
+                                            .slot = psc_thread_slot_index()},
                        1);
     return number;
 }

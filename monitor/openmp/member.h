@@ -40,7 +40,8 @@ struct psc_member {
     uint64_t began;        /* of the stretch */
     struct psc_piece open; /* the construct that it is in, and `running` when that began */
     uint64_t open_sections;
-    psc_code ordered; /* where it last entered an ordered region */
+    uint64_t made_task; /* when it last did */
+    psc_code ordered;   /* where it last entered an ordered region */
 };
 
 /* Where events come from. GCC's code on LLVM's runtime has both, and counts only one. */
@@ -91,7 +92,8 @@ static inline uint64_t psc_member_switch(struct psc_member *member, uint64_t doi
     struct psc_stretch *stretch = member->stretch;
     uint64_t done = member->doing;
     uint64_t now = psc_now();
-    uint64_t ticks = done & PSC_PAUSED || now < member->since ? 0 : now - member->since;
+    uint64_t since = member->since + psc_process.clock_ticks;
+    uint64_t ticks = done & PSC_PAUSED || now < since ? 0 : now - since;
 
     stretch->running += ticks;
     stretch->blocked += member->thread->watch->mpi_ticks - member->mpi_ticks;
@@ -115,6 +117,19 @@ static inline void psc_member_pause(struct psc_member *member)
 static inline void psc_member_resume(struct psc_member *member)
 {
     psc_member_switch(member, member->doing & ~PSC_PAUSED);
+}
+
+/* For a runtime that tells when a task has been made, but not how long that took. Between tasks
+ * that come right behind each other, the thread has done little else. */
+static inline void psc_member_made_task(struct psc_member *member)
+{
+    uint64_t now = psc_now();
+
+    if (member->since == member->made_task && now - member->since < psc_process.short_ticks)
+        member->since = now;
+    else
+        psc_member_switch(member, member->doing);
+    member->made_task = member->since;
 }
 
 static inline void psc_member_count_task(struct psc_member *member, psc_code task)

@@ -112,9 +112,13 @@ static void on_acquired(ompt_mutex_t kind, ompt_wait_id_t id, const void *caller
 static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task,
                            int flags, int has_dependences, const void *caller)
 {
+    struct psc_member *member = psc_member_of_team(PSC_FROM_OMPT);
+
     (void)parent, (void)frame, (void)has_dependences;
-    if (flags & ompt_task_explicit)
-        task->value = psc_code_of(caller, PSC_OMP_TASK);
+    if (!member || !(flags & ompt_task_explicit))
+        return;
+    task->value = psc_code_of(caller, PSC_OMP_TASK);
+    psc_member_made_task(member);
 }
 
 static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)

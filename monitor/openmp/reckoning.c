@@ -8,6 +8,8 @@ enum {
     MEMBERS_IN_A_MICROSECOND = 8,
     /* Threads with less than this part of the first one's work had none. */
     IDLE_PARTS = 20,
+    /* From this part of a stretch on, the agent is to look for the cause of a wait. */
+    NOTABLE_PARTS = 50,
 };
 
 /* The stretches of a team's members, side by side. */
@@ -135,8 +137,9 @@ static uint64_t lost_by(const struct survey *survey, const struct psc_stretch *s
            (survey->tasks ? minus(survey->elapsed, survey->most_running) : 0);
 }
 
-static void share_out(const struct survey *survey, struct psc_construct *construct,
-                      struct psc_thread_share *shares)
+/* Returns the excess. */
+static uint64_t share_out(const struct survey *survey, struct psc_construct *construct,
+                          struct psc_thread_share *shares)
 {
     double sum = 0;
     double squares = 0;
@@ -154,6 +157,7 @@ static void share_out(const struct survey *survey, struct psc_construct *constru
     construct->excess += excess;
     construct->pieces += survey->tasks ? survey->tasks : stretch_of(survey, survey->late)->sections;
     construct->piece_ticks += survey->task_ticks;
+    return excess;
 }
 
 static void log_stretch(const struct psc_team *team, struct psc_segment *segment,
@@ -190,8 +194,8 @@ static PSC_PLAIN uint64_t reckon_members(const struct psc_team *team, psc_code b
     struct verdict verdict = judge(&survey, barrier);
     struct psc_construct *construct =
         meet(team, (struct psc_construct_key){verdict.code, verdict.cost, .has_shares = true}, now);
-    if (construct) {
-        share_out(&survey, construct, &segment->shares[construct->shares - 1]);
+    if (construct && share_out(&survey, construct, &segment->shares[construct->shares - 1]) >
+                         survey.elapsed / NOTABLE_PARTS) {
         log_stretch(team, segment,
                     (struct psc_record){.id = leader->began,
                                         .enter = leader->began + leader->stretch->running,
@@ -224,7 +228,7 @@ void psc_reckon_barrier(struct psc_team *team, psc_code barrier, uint64_t now,
         overhead->lost += team->starting;
 }
 
-void psc_reckon_serial(const struct psc_team *team, struct psc_segment *segment)
+void psc_reckon_serial(struct psc_team *team, struct psc_segment *segment)
 {
     struct psc_serial *serial = &segment->serial;
 
@@ -235,13 +239,18 @@ void psc_reckon_serial(const struct psc_team *team, struct psc_segment *segment)
         return;
     }
     uint64_t since = serial->since;
+    serial->since = 0;
+    /* That is the runtime on its way out and in again. */
+    if (since && minus(team->forked, since) < psc_process.short_ticks / 2) {
+        team->forked = since;
+        return;
+    }
     uint64_t in_mpi = team->thread->watch->mpi_ticks - serial->mpi_ticks_before;
     struct psc_construct *construct =
         meet(team,
              (struct psc_construct_key){psc_code_as(team->code, PSC_OMP_PARALLEL),
                                         PSC_METRIC_OMP_SERIAL, .first_thread = 1},
              team->forked);
-    serial->since = 0;
     if (!construct || !since)
         return;
     construct->lost += minus(minus(team->forked, since), in_mpi);

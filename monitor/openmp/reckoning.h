@@ -9,6 +9,6 @@ void psc_reckon_barrier(struct psc_team *team, psc_code barrier, uint64_t now,
                         struct psc_segment *segment);
 
 /* For the serial code before an outermost region, whose size is known. */
-void psc_reckon_serial(const struct psc_team *team, struct psc_segment *segment);
+void psc_reckon_serial(struct psc_team *team, struct psc_segment *segment);
 
 #endif

@@ -1,0 +1,338 @@
+#include "frontend/origins.h"
+
+#include <math.h>
+
+enum {
+    MAX_HOPS = 16,
+    MAX_ORIGINS = 32,
+};
+
+/* Parts of the whole excess: below these a function is left to its caller, and an origin left out.
+ */
+static const double least_function = 0.1, least_origin = 0.02;
+/* A stack is common to both sides if less than this part of its time is excess. */
+static const double most_common_excess = 0.25;
+
+static void clear_origin(gpointer pointer)
+{
+    struct psc_origin *origin = pointer;
+
+    psc_rankset_destroy(origin->what.ranks);
+    psc_rankset_destroy(origin->what.threads);
+}
+
+GArray *psc_origins_create(void)
+{
+    GArray *origins = g_array_new(false, false, sizeof(struct psc_origin));
+
+    g_array_set_clear_func(origins, clear_origin);
+    return origins;
+}
+
+static bool same_function(const struct psc_place *a, const struct psc_place *b)
+{
+    return a->function == b->function && a->module == b->module &&
+           (a->function || a->offset == b->offset);
+}
+
+bool psc_origins_agree(const struct psc_origin *a, const struct psc_origin *b)
+{
+    if (a->what.activity != b->what.activity || a->what.is_between != b->what.is_between)
+        return false;
+    return a->what.is_between ? psc_paths_equal(&a->what.path, &b->what.path)
+                              : same_function(a->what.path.frames, b->what.path.frames);
+}
+
+void psc_origins_add(GArray *origins, const struct psc_origin *origin, double weight)
+{
+    guint index = 0;
+
+    while (index < origins->len &&
+           !psc_origins_agree(&g_array_index(origins, struct psc_origin, index), origin))
+        index++;
+    if (index == origins->len) {
+        struct psc_origin fresh = {.what = origin->what, .heaviest = -INFINITY};
+        fresh.what.ranks = psc_rankset_create();
+        fresh.what.threads = psc_rankset_create();
+        g_array_append_val(origins, fresh);
+    }
+    struct psc_origin *known = &g_array_index(origins, struct psc_origin, index);
+    known->share += weight * origin->share;
+    known->direct_share += weight * origin->direct_share;
+    known->doubtful_share = hypot(known->doubtful_share, weight * origin->doubtful_share);
+    if (weight * origin->heaviest > known->heaviest) {
+        known->heaviest = weight * origin->heaviest;
+        known->what.path = origin->what.path;
+    }
+    if (weight * origin->share <= 0)
+        return;
+    psc_rankset_add_all(known->what.ranks, origin->what.ranks);
+    psc_rankset_add_all(known->what.threads, origin->what.threads);
+}
+
+static int larger_first(gconstpointer left, gconstpointer right)
+{
+    const struct psc_origin *a = left;
+    const struct psc_origin *b = right;
+
+    return a->share != b->share ? (a->share < b->share) - (a->share > b->share)
+                                : psc_place_compare(a->what.path.frames, b->what.path.frames);
+}
+
+void psc_origins_sort(GArray *origins)
+{
+    g_array_sort(origins, larger_first);
+}
+
+/* The excesses of one delay. */
+struct sides {
+    struct psc_excess **all;
+    guint count;
+    double waiting_weight; /* under 1 if some charges have not arrived */
+    double excess_ns;      /* of the functions that have any */
+};
+
+static double net_of(const struct sides *sides, const struct psc_excess *excess)
+{
+    return excess->path.ns - sides->waiting_weight * excess->waiting_ns;
+}
+
+/* How many frames two stacks have in common, from the innermost on. */
+static size_t common_depth(const struct psc_path *a, const struct psc_path *b)
+{
+    size_t depth = 0;
+
+    while (depth < a->depth && depth < b->depth &&
+           same_function(&a->frames[depth], &b->frames[depth]))
+        depth++;
+    return depth;
+}
+
+static bool is_stack(const struct psc_excess *excess)
+{
+    return excess->activity == PSC_ACTIVITY_COMPUTING && !excess->is_between && excess->path.depth;
+}
+
+static double inclusive_net(const struct sides *sides, const struct psc_place *function)
+{
+    double ns = 0;
+
+    for (guint i = 0; i < sides->count; i++) {
+        const struct psc_path *path = &sides->all[i]->path;
+        size_t frame = 0;
+        while (frame < path->depth && !same_function(&path->frames[frame], function))
+            frame++;
+        if (frame < path->depth && is_stack(sides->all[i]))
+            ns += net_of(sides, sides->all[i]);
+    }
+    return ns;
+}
+
+/* The innermost function says least if the work of both sides goes through it too. Then the one to
+ * name is the first caller that sets this stack apart. */
+static size_t skip_shared_helpers(const struct sides *sides, const struct psc_path *path)
+{
+    double late[PSC_PATH_FRAMES + 1] = {0};
+    double net[PSC_PATH_FRAMES + 1] = {0};
+    size_t frame = 0;
+
+    for (guint i = 0; i < sides->count; i++) {
+        const struct psc_excess *other = sides->all[i];
+        size_t depth = is_stack(other) ? common_depth(path, &other->path) : 0;
+        depth = depth == MIN(path->depth, other->path.depth) ? path->depth : depth;
+        late[depth] += other->path.ns + sides->waiting_weight * other->waiting_ns;
+        net[depth] += net_of(sides, other);
+    }
+    for (size_t depth = 1; depth < path->depth; depth++)
+        if (late[depth] > least_function * late[path->depth] &&
+            net[depth] * late[path->depth] < net[path->depth] * late[depth] / 2 &&
+            net[depth] < most_common_excess * late[depth])
+            frame = depth;
+    return frame;
+}
+
+static struct psc_excess name_function(const struct sides *sides, const struct psc_excess *excess)
+{
+    struct psc_excess named = *excess;
+
+    if (!is_stack(excess))
+        return named;
+    size_t frame = skip_shared_helpers(sides, &excess->path);
+    size_t wider = frame;
+    while (wider < excess->path.depth && fabs(inclusive_net(sides, &excess->path.frames[wider])) <
+                                             least_function * sides->excess_ns)
+        wider++;
+    /* Nearly everything is inside the outermost one. */
+    frame = wider + 1 < excess->path.depth ? wider : frame;
+    named.path.depth -= frame;
+    memmove(named.path.frames, &named.path.frames[frame],
+            named.path.depth * sizeof *named.path.frames);
+    return named;
+}
+
+/* In nanoseconds; the sum of those that are positive. */
+static double group(const struct sides *sides, bool names_functions, GArray *origins)
+{
+    double sum = 0;
+
+    for (guint i = 0; i < sides->count; i++) {
+        const struct psc_excess *excess = sides->all[i];
+        double net = net_of(sides, excess);
+        struct psc_origin origin = {.what =
+                                        names_functions ? name_function(sides, excess) : *excess,
+                                    .share = net,
+                                    .doubtful_share = sqrt(excess->variance)};
+        origin.heaviest = origin.what.path.frames[0].line || net < 0 ? net : net / PSC_MILLION;
+        psc_origins_add(origins, &origin, 1);
+    }
+    for (guint i = 0; i < origins->len; i++)
+        sum += fmax(0, g_array_index(origins, struct psc_origin, i).share);
+    return sum;
+}
+
+static double passed_share(const struct psc_delay *delay)
+{
+    double ns = 0;
+
+    for (guint i = 0; i < delay->passes->len; i++)
+        ns += g_array_index(delay->passes, struct psc_pass, i).ns;
+    return ns > 0 ? ns / fmax(ns, delay->sums[PSC_DELAY_RECEIVED]) : 0;
+}
+
+/* A rank that was late only now and then has run the function too. */
+static void keep_late_ranks(const struct psc_delay *delay, struct psc_rankset *ranks)
+{
+    g_autoptr(psc_rankset) late = psc_rankset_create();
+    g_autoptr(psc_rankset) others = psc_rankset_create();
+
+    psc_front_collect(&delay->late, late);
+    psc_rankset_add_all(others, ranks);
+    psc_rankset_remove_all(others, late);
+    if (psc_rankset_overlaps(ranks, late))
+        psc_rankset_remove_all(ranks, others);
+}
+
+/* The exact times say how much of the wait the late ranks' own work explains, and the samples how
+ * that is divided. */
+static GArray *direct_origins(const struct psc_delay *delay)
+{
+    g_autoptr(GArray) innermost = psc_origins_create();
+    GArray *origins = psc_origins_create();
+    struct sides sides = {.waiting_weight = 1};
+    g_autofree gpointer *all = g_hash_table_get_keys_as_array(delay->excesses, &sides.count);
+
+    sides.all = (struct psc_excess **)all;
+    if (delay->sums[PSC_DELAY_SENT] > 0)
+        sides.waiting_weight = delay->sums[PSC_DELAY_RECEIVED] / delay->sums[PSC_DELAY_SENT];
+    else if (delay->sums[PSC_DELAY_RECEIVED] > 0)
+        return origins;
+    sides.excess_ns = group(&sides, false, innermost);
+    double sum = group(&sides, true, origins);
+    double kept = 0;
+    psc_origins_sort(origins);
+    for (guint i = origins->len; i-- > 0;) {
+        const struct psc_origin *origin = &g_array_index(origins, struct psc_origin, i);
+        if (origin->share <= least_origin * sum || i >= MAX_ORIGINS ||
+            (i > 0 && origin->share < origin->doubtful_share))
+            g_array_remove_index(origins, i);
+        else
+            kept += origin->share;
+    }
+    for (guint i = 0; i < origins->len; i++) {
+        struct psc_origin *origin = &g_array_index(origins, struct psc_origin, i);
+        origin->direct_share = origin->share / kept;
+        origin->share = origin->heaviest = origin->direct_share * (1 - passed_share(delay));
+        origin->doubtful_share *= (1 - passed_share(delay)) / kept;
+        keep_late_ranks(delay, origin->what.ranks);
+    }
+    return origins;
+}
+
+static void add_mass(GHashTable *masses, const struct psc_delay *delay, double mass)
+{
+    if (!g_hash_table_contains(masses, delay))
+        g_hash_table_insert(masses, (gpointer)delay, g_new0(double, 1));
+    *(double *)g_hash_table_lookup(masses, delay) += mass;
+}
+
+static GHashTable *create_masses(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, g_free);
+}
+
+/* Moves the blame one step along the chains, and adds to `reached` where it has been. */
+static GHashTable *hop(const struct psc_summary *summary, GHashTable *masses, GHashTable *reached,
+                       double *moving)
+{
+    GHashTable *next = create_masses();
+    GHashTableIter iterator;
+    gpointer key;
+    gpointer value;
+
+    *moving = 0;
+    g_hash_table_iter_init(&iterator, masses);
+    while (g_hash_table_iter_next(&iterator, &key, &value)) {
+        const struct psc_delay *delay = key;
+        double all = 0;
+        add_mass(reached, delay, *(double *)value);
+        for (guint i = 0; i < delay->passes->len; i++)
+            all += g_array_index(delay->passes, struct psc_pass, i).ns;
+        for (guint i = 0; all > 0 && i < delay->passes->len; i++) {
+            struct psc_pass pass = g_array_index(delay->passes, struct psc_pass, i);
+            const struct psc_delay *onward = g_hash_table_lookup(summary->delays, &pass.site);
+            double mass = *(double *)value * pass.ns / fmax(all, delay->sums[PSC_DELAY_RECEIVED]);
+            if (!onward || mass < least_origin / 4)
+                continue;
+            add_mass(next, onward, mass);
+            *moving += mass;
+        }
+    }
+    g_hash_table_unref(masses);
+    return next;
+}
+
+static GArray *follow(const struct psc_summary *summary, const struct psc_delay *delay,
+                      GHashTable *direct)
+{
+    g_autoptr(GHashTable) masses = create_masses();
+    g_autoptr(GHashTable) reached = create_masses();
+    GArray *origins = psc_origins_create();
+    GHashTableIter iterator;
+    gpointer source;
+    gpointer mass;
+    double moving = 1;
+
+    add_mass(masses, delay, 1);
+    for (int hops = 0; hops < MAX_HOPS && moving > 0; hops++)
+        masses = hop(summary, masses, reached, &moving);
+    g_hash_table_iter_init(&iterator, reached);
+    while (g_hash_table_iter_next(&iterator, &source, &mass)) {
+        const GArray *own = g_hash_table_lookup(direct, source);
+        /* What is still going round a long chain will end like the rest. */
+        double weight = *(double *)mass / fmax(1 - moving, 1e-6);
+        for (guint i = 0; i < own->len; i++) {
+            struct psc_origin origin = g_array_index(own, struct psc_origin, i);
+            origin.direct_share *= source == delay ? 1 / weight : 0;
+            psc_origins_add(origins, &origin, weight);
+        }
+    }
+    psc_origins_sort(origins);
+    return origins;
+}
+
+GHashTable *psc_origins_trace(const struct psc_summary *summary)
+{
+    g_autoptr(GHashTable) direct =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    GHashTable *all = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    GHashTableIter iterator;
+    gpointer delay;
+
+    for (g_hash_table_iter_init(&iterator, summary->delays);
+         g_hash_table_iter_next(&iterator, &delay, NULL);)
+        g_hash_table_insert(direct, delay, direct_origins(delay));
+    for (g_hash_table_iter_init(&iterator, summary->delays);
+         g_hash_table_iter_next(&iterator, &delay, NULL);)
+        g_hash_table_insert(all, delay, follow(summary, delay, direct));
+    return all;
+}
