@@ -4,7 +4,6 @@
 
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -19,12 +18,6 @@ static struct worker {
     double extra, off_cpu, steps[STEPS];
 } logs[MAX_WORKERS];
 
-void stop(const char *reason)
-{
-    fprintf(stderr, "%s\n", reason);
-    exit(2);
-}
-
 void choose_variant(const char *name)
 {
     fixed = strcmp(name, "fixed") == 0;
@@ -38,14 +31,6 @@ double excess(int is_late, int size)
     if (spread)
         return (double)EXTRA / size;
     return is_late && !fixed ? EXTRA : 0;
-}
-
-static double cpu_time(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 void start_log(void)

@@ -29,8 +29,6 @@ void end_step(void);
  * was `off_cpu`, and its time on the processor in each of the `steps`. */
 void print_log(int rank, int workers);
 
-__attribute__((noreturn)) void stop(const char *reason);
-
 #ifdef __cplusplus
 }
 #endif

@@ -1,14 +1,16 @@
-/* Real computation: a fixed number of operations, however long they take. */
+/* Real computation, sleep and a thread's clock, for the planted programs. */
 #ifndef PSC_TESTS_PROGRAMS_CAUSES_WORK_H
 #define PSC_TESTS_PROGRAMS_CAUSES_WORK_H
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 #define NOINLINE __attribute__((noinline))
 
-/* A unit takes about a millisecond. Each operation needs the one before, so a busy sibling thread
- * of the core hardly slows it. It is a macro so that its samples have the line of its use, and that
- * line keeps the compiler from merging equal functions. */
+/* A fixed number of operations; a unit takes about a millisecond. Each operation needs the one
+ * before, so a busy sibling thread of the core hardly slows it. It is a macro so that its samples
+ * have the line of its use, and that line keeps the compiler from merging equal functions. */
 #define COMPUTE(units)                                                                             \
     do {                                                                                           \
         unsigned long state = 1;                                                                   \
@@ -25,6 +27,20 @@ static inline void nap(double milliseconds)
 
     if (nanoseconds > 0)
         nanosleep(&time, NULL);
+}
+
+static inline double cpu_time(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static inline void stop(const char *reason)
+{
+    fprintf(stderr, "%s\n", reason);
+    exit(2);
 }
 
 #endif
