@@ -27,8 +27,8 @@ contains
 
         call lap()
         do event = 1, batch
-            !$omp atomic
-            total = total + mod(event, 4) ! culprit
+            !$omp atomic ! culprit
+            total = total + mod(event, 4)
         end do
         call log_wait()
     end subroutine
