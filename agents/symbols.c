@@ -11,7 +11,8 @@
 
 /* How many functions that jump to one another are followed in search of a call. */
 enum {
-    MAX_TAIL_FUNCTIONS = 32
+    MAX_TAIL_FUNCTIONS = 32,
+    MAX_INLINED = 32,
 };
 
 static const char DEBUG_ROOT[] = "/usr/lib/debug";
@@ -148,7 +149,14 @@ static struct psc_place place_of_construct(struct module *module, uint64_t addre
     struct psc_place place = place_of_code(module, address);
 
     place.call = construct;
-    psc_openmp_correct_call(&clues, address, &place);
+    if (psc_openmp_correct_call(&clues, address, &place))
+        return place;
+    /* GCC gives such a call the line of whatever came before it. */
+    struct psc_place frames[MAX_INLINED];
+    size_t count = psc_debuginfo_frames(module->info, address, frames, MAX_INLINED);
+    if (count > 1)
+        place = frames[psc_first_own_frame(frames, count)];
+    place.call = construct;
     return place;
 }
 

@@ -149,5 +149,6 @@ struct psc_observation psc_model_observe(struct psc_model *model, int rank)
     spend(model, rank, FILE_SITE, PSC_METRIC_IO_TIME, rank % RANKS_PER_WRITER ? 0.01 : 8);
     wait_for_neighbours(model, rank);
     wait_for_slow_ranks(model, rank);
-    return (struct psc_observation){phase_seconds, model->sites, PSC_MODEL_SITES};
+    return (struct psc_observation){
+        phase_seconds, model->sites, PSC_MODEL_SITES, {[PSC_OPENMP_PROPERTIES] = true}};
 }

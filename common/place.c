@@ -52,6 +52,15 @@ int psc_place_compare(const struct psc_place *a, const struct psc_place *b)
     return order ? order : g_strcmp0(a->call, b->call);
 }
 
+size_t psc_first_own_frame(const struct psc_place *frames, size_t count)
+{
+    size_t first = 0;
+
+    while (frames[first].file != frames[count - 1].file)
+        first++;
+    return first;
+}
+
 static char *describe_position(const struct psc_place *place)
 {
     if (!place->file && !place->module)

@@ -42,6 +42,18 @@ gboolean psc_place_equal(gconstpointer a, gconstpointer b);
 /* An order that is the same in every process. */
 int psc_place_compare(const struct psc_place *a, const struct psc_place *b);
 
+/* What tells the place's function from others: its name or, without one, the offset. */
+static inline struct psc_place psc_place_function_only(const struct psc_place *place)
+{
+    return (struct psc_place){.function = place->function,
+                              .module = place->module,
+                              .offset = place->function ? 0 : place->offset};
+}
+
+/* Of at least one frame of inlined calls, innermost first: the first that is in the file of the
+ * last. Those before it are helpers from headers. */
+size_t psc_first_own_frame(const struct psc_place *frames, size_t count);
+
 /* "exchange (halo.c:41)", "exchange (libx.so+0x1a2b)", "libx.so+0x1a2b" or "the whole run".
  * Leaves the call out. The caller frees the text. */
 char *psc_place_describe(const struct psc_place *place);

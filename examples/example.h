@@ -3,6 +3,8 @@
 #ifndef PSC_EXAMPLES_EXAMPLE_H
 #define PSC_EXAMPLES_EXAMPLE_H
 
+#include "clock.h"
+
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -27,15 +29,6 @@ static struct {
     int calls;
     double enter[MAX_CALLS], leave[MAX_CALLS];
 } times;
-
-/* All ranks of a host share this clock, which is not true of MPI_Wtime. */
-static inline double now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 /* Keeps the core busy until a deadline, so that every machine takes equally long. */
 static inline void work(double seconds)

@@ -73,16 +73,21 @@ static int larger_first(gconstpointer left, gconstpointer right)
     return (a->share < b->share) - (a->share > b->share);
 }
 
-/* The late ranks keep the share that no origin explains. */
-static void replace_causes(struct psc_finding *finding, const GArray *origins)
+/* The late ranks keep the share that no origin explains. Origins are those of all ranks' waits at a
+ * site, so a finding of one rank keeps to the ranks that it has waited for. */
+static void replace_causes(struct psc_finding *finding, const GArray *origins, bool is_of_one_rank)
 {
+    g_autoptr(psc_rankset) late = psc_rankset_create();
     guint bare = finding->causes->len;
     double rest = 1;
 
+    for (guint i = 0; is_of_one_rank && i < bare; i++)
+        psc_rankset_add_all(late, g_array_index(finding->causes, struct psc_cause, i).ranks);
     for (guint i = 0; i < MIN(origins->len, MAX_CAUSES); i++) {
         const struct psc_origin *origin = &g_array_index(origins, struct psc_origin, i);
         if (origin->share < least_cause || !psc_rankset_count(origin->what.ranks))
             continue;
+        psc_ranks_narrow(origin->what.ranks, late);
         add_cause(finding, origin, origin->share, fmin(1, origin->share) * finding->seconds);
         rest -= origin->share;
     }
@@ -123,7 +128,13 @@ void psc_causes_explain(struct psc_causes *causes, struct psc_finding *finding,
             psc_origins_add(origins, &g_array_index(own, struct psc_origin, k), site->ns / ns);
     }
     psc_origins_sort(origins);
-    replace_causes(finding, origins);
+    replace_causes(finding, origins, merged->key.only_rank >= 0);
+    const struct psc_cause *first = (const void *)finding->causes->data;
+    if (psc_is_wait(cost) && finding->causes->len && first->activity == PSC_ACTIVITY_COMPUTING)
+        finding->gain_seconds =
+            fmin(finding->gain_seconds,
+                 (1 - first->share) * finding->gain_seconds +
+                     psc_function_bound(causes->summary, &first->place) / PSC_BILLION);
     if (cost == PSC_METRIC_OMP_SERIAL)
         place_serial_code(finding);
     if (psc_is_wait(cost))
@@ -142,9 +153,17 @@ static const struct psc_origin *find_origin(const GArray *origins, const struct 
 /* All the waits that one function explains. */
 struct imbalance {
     struct psc_rankset *waiting;
-    GArray *parts; /* struct psc_path */
+    GArray *parts; /* struct psc_part, heaviest first */
     double excess_ns, gain_ns;
 };
+
+static int heavier_first(gconstpointer left, gconstpointer right)
+{
+    const struct psc_part *a = left;
+    const struct psc_part *b = right;
+
+    return (a->share < b->share) - (a->share > b->share);
+}
 
 static void gather_delays(const struct psc_causes *causes, const struct psc_origin *origin,
                           struct imbalance *imbalance)
@@ -159,15 +178,18 @@ static void gather_delays(const struct psc_causes *causes, const struct psc_orig
         const struct psc_origin *own = delay->cost ? find_origin(origins, origin) : NULL;
         if (!own)
             continue;
-        struct psc_path part = {{delay->place}, 1, own->share * delay->sums[PSC_DELAY_WAITED]};
-        psc_paths_add(imbalance->parts, &part);
-        if (part.ns > least_cause * origin->share)
+        struct psc_part part = {delay->place,
+                                fmin(1, own->share * delay->sums[PSC_DELAY_WAITED] / origin->share),
+                                psc_property_costing(delay->cost)->key};
+        if (part.share > least_cause / 5)
+            g_array_append_val(imbalance->parts, part);
+        if (part.share > least_cause)
             psc_front_collect(&delay->waiting, imbalance->waiting);
         imbalance->excess_ns += own->direct_share * psc_delay_excess(delay);
         imbalance->gain_ns += fmin(own->direct_share * psc_delay_excess(delay),
                                    psc_delay_gain(causes->summary, delay));
     }
-    psc_paths_sort(imbalance->parts);
+    g_array_sort(imbalance->parts, heavier_first);
 }
 
 /* It is as sure as the waits that it gathers, and has their course. */
@@ -201,7 +223,7 @@ static void add_imbalance(const struct psc_causes *causes, const struct psc_orig
                           struct psc_report *report, int job, double threshold)
 {
     g_autoptr(psc_rankset) waiting = psc_rankset_create();
-    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(struct psc_path));
+    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(struct psc_part));
     struct imbalance imbalance = {waiting, parts, 0, 0};
     int ranks = MAX(1, psc_rankset_count(causes->summary->ranks[PSC_RANKS_SEEN]));
     double phase = causes->summary->totals[PSC_TOTAL_PHASE_NS] / ranks / PSC_BILLION;
@@ -216,6 +238,8 @@ static void add_imbalance(const struct psc_causes *causes, const struct psc_orig
     finding->place = origin->what.path.frames[0];
     finding->seconds = seconds;
     finding->severity = fmin(100, 100 * seconds / phase);
+    imbalance.gain_ns =
+        fmin(imbalance.gain_ns, psc_function_bound(causes->summary, &finding->place));
     finding->gain_seconds = imbalance.gain_ns / PSC_BILLION;
     finding->balanced_gain_seconds = fmin(imbalance.gain_ns, origin->share / ranks) / PSC_BILLION;
     psc_rankset_add_all(finding->ranks, waiting);
@@ -225,13 +249,7 @@ static void add_imbalance(const struct psc_causes *causes, const struct psc_orig
     add_cause(finding, origin, 1, imbalance.excess_ns / PSC_BILLION);
     g_array_append_vals(finding->stack, &origin->what.path.frames[1],
                         (guint)origin->what.path.depth - 1);
-    for (guint i = 0; i < MIN(parts->len, MAX_PARTS); i++) {
-        const struct psc_path *part = &g_array_index(parts, struct psc_path, i);
-        if (!i || part->ns > least_cause / 5 * origin->share)
-            g_array_append_vals(
-                finding->parts,
-                &(struct psc_part){part->frames[0], fmin(1, part->ns / origin->share)}, 1);
-    }
+    g_array_append_vals(finding->parts, parts->data, MIN(parts->len, MAX_PARTS));
     inherit(causes, origin, finding);
 }
 

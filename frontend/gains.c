@@ -59,6 +59,19 @@ double psc_delay_gain(const struct psc_summary *summary, const struct psc_delay 
     return fmin(psc_delay_excess(delay), bound_by_others(summary, delay));
 }
 
+double psc_function_bound(const struct psc_summary *summary, const struct psc_place *place)
+{
+    struct psc_place function = psc_place_function_only(place);
+
+    for (guint i = 0; i < summary->busiest->len; i++) {
+        const struct psc_busy_rank *rank =
+            &g_array_index(summary->busiest, struct psc_busy_rank, i);
+        if (rank->is_sampled && !psc_busy_rank_may_call(rank, &function))
+            return slack_of(summary, rank);
+    }
+    return INFINITY;
+}
+
 /* Where the late ranks were waiting too, the gain is that of removing what they waited for. */
 static double gain_with_chain(const struct psc_summary *summary, const struct psc_delay *delay)
 {

@@ -16,6 +16,10 @@ const struct psc_delay *psc_delay_at(const struct psc_summary *summary,
 double psc_delay_excess(const struct psc_delay *delay);
 double psc_delay_gain(const struct psc_summary *summary, const struct psc_delay *delay);
 
+/* The nanoseconds that less work in this function can save at most, as some rank does not run it.
+ */
+double psc_function_bound(const struct psc_summary *summary, const struct psc_place *place);
+
 /* Sets the gains of a finding whose clusters are known. */
 void psc_finding_predict(struct psc_finding *finding, const struct psc_merged_finding *merged,
                          const struct psc_summary *summary, double threshold);

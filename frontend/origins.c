@@ -128,25 +128,35 @@ static double inclusive_net(const struct sides *sides, const struct psc_place *f
     return ns;
 }
 
+/* The time of both sides in some stacks, and their difference. */
+struct balance {
+    double both, net;
+};
+
+static bool is_common_beside(struct balance common, struct balance other)
+{
+    return common.net < most_common_excess * common.both &&
+           common.net * other.both < other.net * common.both / 2;
+}
+
 /* The innermost function says least if the work of both sides goes through it too. Then the one to
  * name is the first caller that sets this stack apart. */
 static size_t skip_shared_helpers(const struct sides *sides, const struct psc_path *path)
 {
-    double late[PSC_PATH_FRAMES + 1] = {0};
-    double net[PSC_PATH_FRAMES + 1] = {0};
+    struct balance parting[PSC_PATH_FRAMES + 1] = {0}; /* by where they part from this stack */
     size_t frame = 0;
 
     for (guint i = 0; i < sides->count; i++) {
         const struct psc_excess *other = sides->all[i];
         size_t depth = is_stack(other) ? common_depth(path, &other->path) : 0;
-        depth = depth == MIN(path->depth, other->path.depth) ? path->depth : depth;
-        late[depth] += other->path.ns + sides->waiting_weight * other->waiting_ns;
-        net[depth] += net_of(sides, other);
+        depth = depth && depth == MIN(path->depth, other->path.depth) ? path->depth : depth;
+        parting[depth].both += other->path.ns + sides->waiting_weight * other->waiting_ns;
+        parting[depth].net += net_of(sides, other);
     }
+    struct balance own = parting[path->depth];
     for (size_t depth = 1; depth < path->depth; depth++)
-        if (late[depth] > least_function * late[path->depth] &&
-            net[depth] * late[path->depth] < net[path->depth] * late[depth] / 2 &&
-            net[depth] < most_common_excess * late[depth])
+        if (parting[depth].both > least_function * own.both &&
+            (is_common_beside(parting[depth], own) || is_common_beside(own, parting[depth])))
             frame = depth;
     return frame;
 }
@@ -170,6 +180,26 @@ static struct psc_excess name_function(const struct sides *sides, const struct p
     return named;
 }
 
+/* Ranks that call MPI at different sites have the same pause between different calls. So only what
+ * is left of all such time together counts, where the late side has it. */
+static void offset_pauses(GArray *origins)
+{
+    double net = 0;
+    double positive = 0;
+
+    for (int pass = 0; pass < 2; pass++) {
+        for (guint i = 0; i < origins->len; i++) {
+            struct psc_origin *origin = &g_array_index(origins, struct psc_origin, i);
+            if (origin->what.is_between && !pass) {
+                net += origin->share;
+                positive += fmax(0, origin->share);
+            } else if (origin->what.is_between && origin->share > 0) {
+                origin->share *= fmax(0, net) / positive;
+            }
+        }
+    }
+}
+
 /* In nanoseconds; the sum of those that are positive. */
 static double group(const struct sides *sides, bool names_functions, GArray *origins)
 {
@@ -185,6 +215,7 @@ static double group(const struct sides *sides, bool names_functions, GArray *ori
         origin.heaviest = origin.what.path.frames[0].line || net < 0 ? net : net / PSC_MILLION;
         psc_origins_add(origins, &origin, 1);
     }
+    offset_pauses(origins);
     for (guint i = 0; i < origins->len; i++)
         sum += fmax(0, g_array_index(origins, struct psc_origin, i).share);
     return sum;
@@ -199,17 +230,14 @@ static double passed_share(const struct psc_delay *delay)
     return ns > 0 ? ns / fmax(ns, delay->sums[PSC_DELAY_RECEIVED]) : 0;
 }
 
-/* A rank that was late only now and then has run the function too. */
-static void keep_late_ranks(const struct psc_delay *delay, struct psc_rankset *ranks)
+void psc_ranks_narrow(struct psc_rankset *ranks, const struct psc_rankset *others)
 {
-    g_autoptr(psc_rankset) late = psc_rankset_create();
-    g_autoptr(psc_rankset) others = psc_rankset_create();
+    g_autoptr(psc_rankset) outside = psc_rankset_create();
 
-    psc_front_collect(&delay->late, late);
-    psc_rankset_add_all(others, ranks);
-    psc_rankset_remove_all(others, late);
-    if (psc_rankset_overlaps(ranks, late))
-        psc_rankset_remove_all(ranks, others);
+    psc_rankset_add_all(outside, ranks);
+    psc_rankset_remove_all(outside, others);
+    if (psc_rankset_overlaps(ranks, others))
+        psc_rankset_remove_all(ranks, outside);
 }
 
 /* The exact times say how much of the wait the late ranks' own work explains, and the samples how
@@ -229,6 +257,8 @@ static GArray *direct_origins(const struct psc_delay *delay)
     sides.excess_ns = group(&sides, false, innermost);
     double sum = group(&sides, true, origins);
     double kept = 0;
+    g_autoptr(psc_rankset) late = psc_rankset_create();
+    psc_front_collect(&delay->late, late);
     psc_origins_sort(origins);
     for (guint i = origins->len; i-- > 0;) {
         const struct psc_origin *origin = &g_array_index(origins, struct psc_origin, i);
@@ -243,7 +273,8 @@ static GArray *direct_origins(const struct psc_delay *delay)
         origin->direct_share = origin->share / kept;
         origin->share = origin->heaviest = origin->direct_share * (1 - passed_share(delay));
         origin->doubtful_share *= (1 - passed_share(delay)) / kept;
-        keep_late_ranks(delay, origin->what.ranks);
+        /* A rank that was late only now and then has run the function too. */
+        psc_ranks_narrow(origin->what.ranks, late);
     }
     return origins;
 }

@@ -26,6 +26,9 @@ bool psc_origins_agree(const struct psc_origin *a, const struct psc_origin *b);
 /* Largest share first. */
 void psc_origins_sort(GArray *origins);
 
+/* Keeps only the ranks that are among the others, unless none is. */
+void psc_ranks_narrow(struct psc_rankset *ranks, const struct psc_rankset *others);
+
 /* The origins of every delay of the summary, by the address of that delay. */
 GHashTable *psc_origins_trace(const struct psc_summary *summary);
 

@@ -136,7 +136,7 @@ static void add_parts(struct psc_finding *finding, GArray *parts, double ns)
     for (guint i = 0; i < MIN(parts->len, MAX_PARTS); i++) {
         const struct psc_path *path = &g_array_index(parts, struct psc_path, i);
         g_array_append_vals(finding->parts,
-                            &(struct psc_part){path->frames[0], fmin(1, path->ns / ns)}, 1);
+                            &(struct psc_part){path->frames[0], fmin(1, path->ns / ns), NULL}, 1);
     }
     if (finding->extent == PSC_EXTENT_FUNCTION && parts->len > 0) {
         finding->place.line = g_array_index(parts, struct psc_path, 0).frames[0].line;

@@ -6,7 +6,8 @@ MONITOR_CFLAGS = $(AM_CFLAGS) -fPIC -fvisibility=hidden -fasynchronous-unwind-ta
 	-fno-tree-vectorize
 lib_psc_libpsc_monitor_so_CFLAGS = $(MONITOR_CFLAGS)
 lib_psc_libpsc_monitor_so_CPPFLAGS = $(AM_CPPFLAGS)
-lib_psc_libpsc_monitor_so_LDFLAGS = $(AM_LDFLAGS) -shared -pthread -Wl,-z,defs -Wl,-z,now
+lib_psc_libpsc_monitor_so_LDFLAGS = $(AM_LDFLAGS) -shared -pthread -Wl,-z,defs -Wl,-z,now \
+	-Wl,--version-script=$(srcdir)/monitor/exports.map
 lib_psc_libpsc_monitor_so_LDADD =
 lib_psc_libpsc_monitor_so_SHORTNAME = monitor
 lib_psc_libpsc_monitor_so_SOURCES = \
@@ -86,7 +87,7 @@ monitor/mpi/calls-wrappers.c monitor/mpi/calls-fortran.c monitor/mpi/calls-check
 
 BUILT_SOURCES += monitor/mpi/calls-check.h
 CLEANFILES += monitor/mpi/calls-wrappers.c monitor/mpi/calls-fortran.c monitor/mpi/calls-check.h
-EXTRA_DIST += monitor/mpi/wrappers.awk monitor/mpi/calls.txt
+EXTRA_DIST += monitor/exports.map monitor/mpi/wrappers.awk monitor/mpi/calls.txt
 
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/map

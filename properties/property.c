@@ -29,6 +29,16 @@ const struct psc_property *psc_property_find(const char *key)
     return find(has_key, key);
 }
 
+static bool has_cost(const struct psc_property *property, const char *metric)
+{
+    return psc_metric_name(property->cost) == metric;
+}
+
+const struct psc_property *psc_property_costing(enum psc_metric cost)
+{
+    return find(has_cost, psc_metric_name(cost));
+}
+
 static bool is_named(const struct psc_property *property, const char *name)
 {
     for (const struct psc_label *label = property->labels;; label++) {

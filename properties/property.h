@@ -44,6 +44,9 @@ extern const struct psc_property *const psc_properties[PSC_PROPERTY_FAMILIES];
 /* NULL for an unknown key. */
 const struct psc_property *psc_property_find(const char *key);
 
+/* The first whose cost this is, or NULL. */
+const struct psc_property *psc_property_costing(enum psc_metric cost);
+
 /* The property that a Periscope 1.5 or 2.x report means by this name, or NULL. */
 const struct psc_property *psc_property_named(const char *name);
 

@@ -115,6 +115,7 @@ static const struct psc_field figure_fields[] = {
 static const struct psc_field part_fields[] = {
     PLACE(false),
     {FIELD(share, REAL)},
+    {FIELD(key, TEXT)},
     {0},
 };
 #undef RECORD

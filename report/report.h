@@ -35,7 +35,8 @@ struct psc_cluster {
 /* One of the heaviest sites of a finding that is spread over several. */
 struct psc_part {
     struct psc_place place;
-    double share; /* of the finding's seconds */
+    double share;    /* of the finding's seconds */
+    const char *key; /* of the waits there, if it is a part of a LoadImbalance */
 };
 
 struct psc_finding {

@@ -153,7 +153,8 @@ static void add_parts_row(const struct psc_view *view)
         if (view->finding->place.call && !psc_finding_is_imbalance(view->finding))
             place.call = NULL;
         g_autofree char *site = psc_phrase_site(&place, view->longest_name);
-        psc_page_add(view->page, ";", "%s: %s", site, psc_phrase_percent(100 * part->share).text);
+        psc_page_add(view->page, ";", "%s%s%s: %s", part->key ? part->key : "",
+                     part->key ? " at " : "", site, psc_phrase_percent(100 * part->share).text);
     }
     psc_view_end_list(view, parts);
 }

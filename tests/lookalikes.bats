@@ -62,8 +62,8 @@ only_waited() {
     on_both_mpis jump only_waited LateSender
 }
 
-@test "ranks that end at different times get a note" {
+@test "ranks that end at different times wait in MPI_Finalize" {
     use_mpi mpich
     diagnose -- "$MPIRUN" -n 2 "$(compile tests/programs/waits/early_end.c)"
-    holds '.findings == [] and any(.run.notes[]; contains("MPI_Finalize, which waits"))'
+    holds 'any(.findings[]; .key == "WaitAtBarrier" and .call == "MPI_Finalize")'
 }

@@ -130,7 +130,7 @@ static void add_construct(const struct psc_rank *rank, const struct psc_construc
             psc_ticks_to_seconds(rank->scale, share.work) / construct->threads;
     }
     psc_rankset_add(sums->leaders, construct->leader);
-    sums->team = MAX(sums->team, construct->first_thread + construct->threads);
+    sums->team = MAX(sums->team, MAX(2, construct->first_thread + construct->threads));
     sums->excess += psc_ticks_to_seconds(rank->scale, construct->excess);
     metrics[PSC_METRIC_EXECUTIONS] += (double)construct->count;
     metrics[is_about_tasks ? PSC_METRIC_TASKS : PSC_METRIC_SECTIONS] += (double)construct->pieces;
@@ -173,10 +173,15 @@ static void conclude(struct psc_profile *profile, const struct sums *sums)
     metrics[profile->cost] = seconds;
     metrics[PSC_METRIC_WORK_TIME] /= teams;
     metrics[PSC_METRIC_GAIN] = mean;
-    if (profile->cost == PSC_METRIC_OMP_SERIAL ||
-        (sums->excess > 0 && profile->cost != PSC_METRIC_OMP_FINE_TASKS)) {
-        metrics[PSC_METRIC_GAIN] = sums->excess > 0 ? sums->excess / teams : seconds;
+    if (profile->cost == PSC_METRIC_OMP_SERIAL) {
+        metrics[PSC_METRIC_GAIN] = seconds;
         metrics[PSC_METRIC_BALANCED_GAIN] = mean;
+    } else if (psc_rankset_count(profile->late_threads) > 0) {
+        metrics[PSC_METRIC_GAIN] = sums->excess / teams;
+        metrics[PSC_METRIC_BALANCED_GAIN] = mean;
+    } else if (profile->cost != PSC_METRIC_OMP_FINE_TASKS) {
+        /* Of a lock, by how much it has held up the last thread. */
+        metrics[PSC_METRIC_GAIN] = CLAMP(sums->excess / teams, mean, mean * MAX(1, sums->team));
     }
 }
 

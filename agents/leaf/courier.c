@@ -145,7 +145,7 @@ static Psc__Charge *pack_charge(const struct psc_charge *charge, int64_t offset,
 
 static float sane_weight(float weight)
 {
-    return weight >= 1 ? MIN(weight, 1e9F) : 1;
+    return weight > 0 ? MIN(weight, 1e9F) : 0;
 }
 
 static struct psc_charge read_charge(const Psc__Charge *message, int64_t offset)

@@ -118,7 +118,7 @@ static void add_course(const struct psc_ledger *ledger, struct psc_merged_findin
 struct psc_merged_finding *psc_ledger_add(const struct psc_ledger *ledger,
                                           const struct psc_result *result)
 {
-    bool apart = !ledger->cluster && ledger->rank < PSC_MAX_RANKS_APART;
+    bool apart = !ledger->cluster && ledger->rank < PSC_MAX_RANKS_APART && result->site_count > 0;
     struct psc_finding_key key = {result->property, result->extent, place_of(result),
                                   result->refined, apart ? ledger->rank : -1};
     struct psc_merged_finding *finding = psc_summary_finding(ledger->summary, &key);

@@ -92,6 +92,8 @@ static void book_work(const struct psc_booking *booking, struct psc_rank *rank,
 {
     int64_t from = MAX(interval.from, rank->history.events_since);
 
+    if (booking->weight == 0)
+        return;
     for (guint i = psc_history_event_at(&rank->history, from); from < interval.until; i++) {
         const struct psc_event *event = event_at(rank, i);
         int64_t until = event ? MIN(event->enter, interval.until) : interval.until;
@@ -144,6 +146,13 @@ static bool is_witness(const struct psc_inquest *inquest, const struct psc_match
            psc_hash(0, (uint64_t)match->wait->rank->number) % stride == 0;
 }
 
+/* Sampling begins a moment after the rank. Where it never does, the calls still tell something. */
+static bool is_covered(const struct psc_rank *rank, struct interval interval)
+{
+    return rank->threads.problem ||
+           rank->history.sampled_since <= interval.from + (interval.until - interval.from) / 4;
+}
+
 static uint64_t site_of(struct psc_profile *profile, enum psc_metric cost)
 {
     if (profile->delay_cost != cost || !profile->delay_site)
@@ -175,7 +184,10 @@ void psc_inquest_open(const struct psc_match *match, void *context)
                                 .wait_ns = match->until - match->from,
                                 .mpi_ns = time_in_calls(rank, before, match->late, NULL),
                                 .weight = (float)(match->weight / chance),
-                                .sample_weight = (float)(1 / chance),
+                                .sample_weight =
+                                    is_covered(rank, (struct interval){before.from, match->until})
+                                        ? (float)(1 / chance)
+                                        : 0,
                                 .stops_all = match->wait->stops_all,
                                 .is_urgent = profile->site.requests & PSC_REQUEST_SAMPLES};
     struct psc_booking booking = {psc_accounts_find(inquest->accounts, charge.site), rank->number,

@@ -7,6 +7,11 @@
 
 #include <math.h>
 
+enum {
+    FEWEST_SAMPLES = 32,
+    MOST_SAMPLES = 256,
+};
+
 enum part {
     START_UP,
     LOOP,
@@ -268,6 +273,25 @@ static void add_marks(const struct psc_rank *rank, const GArray *items, struct p
     }
 }
 
+/* Of a spread of its samples, so that only functions with a notable share are likely to count. */
+static void add_hot_functions(const struct psc_rank *rank, struct psc_busy_rank *busy)
+{
+    const GArray *moments = rank->history.moments;
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+
+    busy->is_sampled = moments->len >= FEWEST_SAMPLES;
+    for (guint i = 0; i < moments->len; i += 1 + moments->len / MOST_SAMPLES) {
+        struct psc_trace *trace = g_array_index(moments, struct psc_moment, i).trace;
+        if (trace->activity != PSC_ACTIVITY_COMPUTING || !g_hash_table_add(done, trace))
+            continue;
+        const struct psc_path *path = psc_traces_path(rank->traces, trace);
+        for (size_t frame = 0; frame < path->depth; frame++) {
+            struct psc_place function = psc_place_function_only(&path->frames[frame]);
+            psc_busy_rank_add_site(busy, &function);
+        }
+    }
+}
+
 static void add_busy_rank(const struct psc_rank *rank, const GArray *items,
                           struct psc_summary *summary)
 {
@@ -285,6 +309,7 @@ static void add_busy_rank(const struct psc_rank *rank, const GArray *items,
                 site->metrics.value[metric] > 0 && !g_str_equal(site->place->call, "MPI_Finalize"))
                 seconds -= site->metrics.value[metric];
     }
+    add_hot_functions(rank, &busy);
     busy.busy_ns = round(fmax(0, seconds) * PSC_BILLION);
     psc_summary_add_busy_rank(summary, &busy);
 }

@@ -123,10 +123,8 @@ static void add_frames(const struct psc_traces *traces, struct psc_frame frame,
 {
     struct psc_place places[MAX_INLINED];
     size_t count = psc_places_frames(traces->places, frame, places, MAX_INLINED);
-    size_t first = 0;
+    size_t first = psc_first_own_frame(places, count);
 
-    while (places[first].file != places[count - 1].file)
-        first++;
     if (!places[first].function)
         places[first].offset = psc_symbols_function_start(psc_places_symbols(traces->places),
                                                           frame.module, frame.offset - 1);

@@ -222,13 +222,13 @@ static void find_directive(struct search *search, const struct construct *constr
         search->found = named;
 }
 
-void psc_openmp_correct_call(const struct psc_openmp_clues *clues, uint64_t address,
+bool psc_openmp_correct_call(const struct psc_openmp_clues *clues, uint64_t address,
                              struct psc_place *place)
 {
     const struct construct *construct = construct_named(place->call);
 
     if (!construct || !construct->kinds)
-        return;
+        return true;
     g_autoptr(GArray) flow = psc_flow_decode(clues->code, address);
     struct search search = {clues, flow, psc_flow_find(flow, address), construct->kinds,
                             .is_for_barrier = construct->kinds == WITH_BARRIER};
@@ -243,4 +243,5 @@ void psc_openmp_correct_call(const struct psc_openmp_clues *clues, uint64_t addr
         place->call = psc_intern(ends_loop ? "omp for" : construct->name);
         place->line = search.found.directive->first_line;
     }
+    return search.is_ambiguous || search.found.directive;
 }

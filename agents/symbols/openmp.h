@@ -21,9 +21,9 @@ struct psc_openmp_clues {
 void psc_openmp_correct_entry(struct psc_sources *sources, struct psc_place *place);
 
 /* Moves the place of a call into the runtime, which has a byte at the address, to its directive.
- * The place's call is the construct. The line becomes 0 if it may be any of several, and stays if
- * nothing is known. */
-void psc_openmp_correct_call(const struct psc_openmp_clues *clues, uint64_t address,
+ * The place's call is the construct. The line becomes 0 if it may be any of several, Returns false
+ * if it may be wrong, as no directive was found. */
+bool psc_openmp_correct_call(const struct psc_openmp_clues *clues, uint64_t address,
                              struct psc_place *place);
 
 /* Whether a function of an OpenMP runtime is one that is called for the construct. */

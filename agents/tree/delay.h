@@ -78,7 +78,8 @@ void psc_delay_add_pass(struct psc_delay *delay, struct psc_pass pass);
 struct psc_busy_rank {
     int rank;
     double busy_ns;
-    uint8_t sites[128]; /* a bit for the hash of each place where it made calls */
+    bool is_sampled;
+    uint8_t sites[256]; /* a bit for the hash of each of its call sites, and of its hot functions */
 };
 
 void psc_busy_rank_add_site(struct psc_busy_rank *rank, const struct psc_place *place);

@@ -129,6 +129,7 @@ void psc_wire_pack_delays(const struct psc_summary *summary, Psc__Summary *messa
         struct psc_busy_rank *rank = &g_array_index(summary->busiest, struct psc_busy_rank, i);
         Psc__BusyRank *packed = psc_arena_message(arena, &psc__busy_rank__descriptor);
         packed->rank = (uint32_t)rank->rank;
+        packed->is_sampled = rank->is_sampled;
         packed->busy_ns = rank->busy_ns;
         packed->sites = (ProtobufCBinaryData){sizeof rank->sites, rank->sites};
         message->busiest[message->n_busiest++] = packed;
@@ -142,6 +143,7 @@ void psc_wire_add_delays(struct psc_summary *summary, const Psc__Summary *messag
     for (size_t i = 0; i < message->n_busiest; i++) {
         const Psc__BusyRank *packed = message->busiest[i];
         struct psc_busy_rank rank = {.rank = (int)packed->rank,
+                                     .is_sampled = packed->is_sampled,
                                      .busy_ns = psc_wire_sane(packed->busy_ns)};
         if (packed->rank >= (uint32_t)summary->job_size || packed->sites.len != sizeof rank.sites)
             continue;

@@ -28,6 +28,15 @@ static inline uint64_t psc_now(void)
     return psc_ticks(psc_process.use_tsc);
 }
 
+/* Slower, but after the cache misses that are still under way, which belong to what came before. */
+static inline uint64_t psc_now_in_order(void)
+{
+#ifdef __x86_64__
+    __builtin_ia32_lfence();
+#endif
+    return psc_now();
+}
+
 /* Chooses the clock, the first time. False if no run is there to join. */
 bool psc_process_prepare(void);
 

@@ -14,7 +14,7 @@ static PSC_PLAIN void run_task(void *data, unsigned index)
     uintptr_t body = atomic_load_explicit(&bodies[index], memory_order_relaxed);
     psc_code code = psc_code_as(body | PSC_CODE_ENTRY, PSC_OMP_TASK);
     struct psc_member *member = psc_member_of_team(PSC_FROM_GOMP);
-    uint64_t interrupted = member ? psc_member_switch(member, code) : 0;
+    uint64_t interrupted = member ? psc_member_switch_at(member, code, psc_now_in_order()) : 0;
 
     ((void (*)(void *))body)(data);
     if (member) {

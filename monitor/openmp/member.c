@@ -48,6 +48,11 @@ void psc_entry_end(struct psc_entry entry)
     construct->lost += wait;
     construct->last = now;
     construct->dense = is_dense ? construct->dense + 1 : 0;
-    if (psc_seat.member)
-        psc_seat.member->stretch->blocked += wait;
+    if (!psc_seat.member)
+        return;
+    struct psc_stretch *stretch = psc_seat.member->stretch;
+    if (!stretch->lock || wait > stretch->locked)
+        stretch->lock = construct;
+    stretch->blocked += wait;
+    stretch->locked += wait;
 }

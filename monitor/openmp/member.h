@@ -19,6 +19,8 @@ struct psc_stretch {
     struct psc_piece shared, alone; /* the longest loop or sections, and single or master */
     uint64_t sections;              /* of `shared` */
 
+    uint64_t locked;            /* the part of `blocked` before locks */
+    struct psc_construct *lock; /* where it has waited most, as far as one wait tells */
     uint64_t tasks, task_ticks;
     struct psc_piece longest_task;
     psc_code frequent_task; /* the majority's, if there is one */
@@ -40,8 +42,7 @@ struct psc_member {
     uint64_t began;        /* of the stretch */
     struct psc_piece open; /* the construct that it is in, and `running` when that began */
     uint64_t open_sections;
-    uint64_t made_task; /* when it last did */
-    psc_code ordered;   /* where it last entered an ordered region */
+    psc_code ordered; /* where it last entered an ordered region */
 };
 
 /* Where events come from. GCC's code on LLVM's runtime has both, and counts only one. */
@@ -87,11 +88,10 @@ static inline void psc_member_begin_stretch(struct psc_member *member, uint64_t 
 }
 
 /* Books the time since the last switch, and returns what the thread did in it. */
-static inline uint64_t psc_member_switch(struct psc_member *member, uint64_t doing)
+static inline uint64_t psc_member_switch_at(struct psc_member *member, uint64_t doing, uint64_t now)
 {
     struct psc_stretch *stretch = member->stretch;
     uint64_t done = member->doing;
-    uint64_t now = psc_now();
     uint64_t since = member->since + psc_process.clock_ticks;
     uint64_t ticks = done & PSC_PAUSED || now < since ? 0 : now - since;
 
@@ -108,6 +108,11 @@ static inline uint64_t psc_member_switch(struct psc_member *member, uint64_t doi
     return done;
 }
 
+static inline uint64_t psc_member_switch(struct psc_member *member, uint64_t doing)
+{
+    return psc_member_switch_at(member, doing, psc_now());
+}
+
 /* The thread enters the runtime, where it may wait or run tasks; and it comes back. */
 static inline void psc_member_pause(struct psc_member *member)
 {
@@ -119,17 +124,15 @@ static inline void psc_member_resume(struct psc_member *member)
     psc_member_switch(member, member->doing & ~PSC_PAUSED);
 }
 
-/* For a runtime that tells when a task has been made, but not how long that took. Between tasks
- * that come right behind each other, the thread has done little else. */
-static inline void psc_member_made_task(struct psc_member *member)
+/* For a runtime that does not tell when it begins to make a task: a brief piece of the thread's own
+ * work between two events of tasks is little else. */
+static inline uint64_t psc_member_switch_tasks(struct psc_member *member, uint64_t doing)
 {
-    uint64_t now = psc_now();
+    uint64_t now = psc_now_in_order();
 
-    if (member->since == member->made_task && now - member->since < psc_process.short_ticks)
+    if (member->doing == PSC_OWN_WORK && now - member->since < psc_process.short_ticks)
         member->since = now;
-    else
-        psc_member_switch(member, member->doing);
-    member->made_task = member->since;
+    return psc_member_switch_at(member, doing, now);
 }
 
 static inline void psc_member_count_task(struct psc_member *member, psc_code task)

@@ -118,7 +118,7 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
     if (!member || !(flags & ompt_task_explicit))
         return;
     task->value = psc_code_of(caller, PSC_OMP_TASK);
-    psc_member_made_task(member);
+    psc_member_switch_tasks(member, member->doing);
 }
 
 static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
@@ -131,7 +131,7 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
     /* A task that was discarded has never been switched to. */
     if (status == ompt_task_cancel && (member->doing & ~PSC_PAUSED) != prior->value)
         return;
-    prior->value = psc_member_switch(member, next->value);
+    prior->value = psc_member_switch_tasks(member, next->value);
     if (status == ompt_task_complete || status == ompt_task_detach)
         psc_member_count_task(member, prior->value & ~PSC_PAUSED);
 }

@@ -19,6 +19,8 @@ struct survey {
     uint64_t elapsed;
     uint64_t most_running, least_work, most_other_work; /* other than thread 0's */
     unsigned late;                                      /* the member with the most work */
+    uint64_t most_unlocked;                             /* running without waiting for locks */
+    struct psc_construct *last_lock; /* that has held up the one with the most running */
     uint64_t tasks, task_ticks;
     struct psc_piece longest_task;
     const struct psc_stretch *most_tasks;
@@ -63,7 +65,11 @@ static bool take_survey(struct survey *survey)
         const struct psc_stretch *stretch = stretch_of(survey, number);
         if (stretch->ordinal != stretch_of(survey, 0)->ordinal)
             return false;
+        if (stretch->running > survey->most_running)
+            survey->last_lock = stretch->lock;
         survey->most_running = larger(survey->most_running, stretch->running);
+        survey->most_unlocked =
+            larger(survey->most_unlocked, minus(stretch->running, stretch->locked));
         survey->least_work = smaller(survey->least_work, work_of(stretch));
         if (number)
             survey->most_other_work = larger(survey->most_other_work, work_of(stretch));
@@ -191,6 +197,8 @@ static PSC_PLAIN uint64_t reckon_members(const struct psc_team *team, psc_code b
 
     if (!take_survey(&survey))
         return 0;
+    if (survey.last_lock)
+        survey.last_lock->excess += survey.most_running - survey.most_unlocked;
     struct verdict verdict = judge(&survey, barrier);
     struct psc_construct *construct =
         meet(team, (struct psc_construct_key){verdict.code, verdict.cost, .has_shares = true}, now);

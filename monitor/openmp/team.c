@@ -93,7 +93,7 @@ void psc_team_enter(struct psc_team *team, unsigned number, unsigned size)
         if (team->is_outermost)
             psc_reckon_serial(team, segment);
     }
-    psc_member_begin_stretch(member, 0, psc_now());
+    psc_member_begin_stretch(member, 0, psc_now_in_order());
     if (psc_code_directive(team->code) != PSC_OMP_PARALLEL)
         psc_member_open_now(member, team->code, team->sections);
 }

@@ -38,15 +38,19 @@ static int tear_down(void **state)
 /* A partner of a call that lasts from 10 s to 20 s. Its rank is its id. */
 static void await(struct bench *bench, uint64_t id, enum psc_partner partner, uint8_t flags)
 {
-    psc_matcher_add_wait(bench->matcher,
-                         &(struct psc_wait){bench->tally, id, 10 * PSC_SECOND, 20 * PSC_SECOND,
-                                            (uint32_t)id, partner, flags});
+    psc_matcher_add_wait(bench->matcher, &(struct psc_wait){.tally = bench->tally,
+                                                            .id = id,
+                                                            .enter = 10 * PSC_SECOND,
+                                                            .exit = 20 * PSC_SECOND,
+                                                            .peer = (uint32_t)id,
+                                                            .partner = partner,
+                                                            .flags = flags});
 }
 
 static void mark(struct bench *bench, uint64_t id, int64_t seconds, int64_t error_seconds)
 {
     psc_marks_add(bench->marks,
-                  (struct psc_mark){id, seconds * PSC_SECOND, error_seconds * PSC_SECOND});
+                  (struct psc_mark){id, seconds * PSC_SECOND, error_seconds * PSC_SECOND, 0});
 }
 
 static struct psc_metrics settle(struct bench *bench, double short_seconds, double long_seconds)
@@ -153,7 +157,7 @@ static void the_latest_marks_are_all_kept(void **state)
     struct psc_mark found;
 
     for (int64_t i = 1; i <= count; i++) {
-        psc_marks_add(bench->marks, (struct psc_mark){psc_hash(0, i), i, 0});
+        psc_marks_add(bench->marks, (struct psc_mark){psc_hash(0, i), i, 0, 0});
         if (i == count - PSC_RING_RECORDS)
             psc_marks_expect(bench->marks, 2);
     }

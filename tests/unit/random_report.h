@@ -100,6 +100,7 @@ static void draw_lists(GRand *random, struct psc_finding *finding)
     cluster.max_severity = draw_real(random, 100);
     cluster.seconds = draw_real(random, 1e4);
     figure.value = draw_real(random, 1e20);
+    part.key = draw_text(random);
     part.share = draw_real(random, 1);
     g_array_append_val(finding->clusters, cluster);
     draw_cause(random, psc_finding_add_cause(finding));

@@ -158,7 +158,7 @@ static void assert_says(const struct psc_report *report, const char *words)
 static struct psc_cause *make_imbalance(struct psc_finding *finding, uint32_t line)
 {
     struct psc_cause *cause = &g_array_index(finding->causes, struct psc_cause, 0);
-    struct psc_part wait = {finding->place, 1};
+    struct psc_part wait = {finding->place, 1, NULL};
 
     g_array_append_val(finding->parts, wait);
     finding->key = "LoadImbalance";

@@ -57,8 +57,10 @@ static void keep(const struct psc_result *result, void *results)
 static bool experiment(struct program *program)
 {
     g_array_set_size(program->results, 0);
-    psc_search_evaluate(program->search, &(struct psc_observation){100, program->pointers, SITES},
-                        keep, program->results);
+    psc_search_evaluate(
+        program->search,
+        &(struct psc_observation){100, program->pointers, SITES, {[PSC_OPENMP_PROPERTIES] = true}},
+        keep, program->results);
     return psc_search_conclude(program->search, true);
 }
 
