@@ -5,7 +5,13 @@
 GArray *psc_finding_sites(const struct psc_merged_finding *merged, double ns)
 {
     GArray *sites = g_array_copy(merged->parts);
+    double all = 0;
 
+    /* At OpenMP's sites, each has the mean of its own threads. */
+    for (guint i = 0; i < sites->len; i++)
+        all += g_array_index(sites, struct psc_path, i).ns;
+    for (guint i = 0; all > ns && i < sites->len; i++)
+        g_array_index(sites, struct psc_path, i).ns *= ns / all;
     if (merged->key.extent == PSC_EXTENT_SITE)
         g_array_append_vals(sites, &(struct psc_path){{merged->key.place}, 1, ns}, 1);
     return sites;

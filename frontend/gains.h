@@ -5,7 +5,8 @@
 #include "agents/tree/delay.h"
 #include "report/report.h"
 
-/* The sites of a finding, each with its nanoseconds. Returns an array of struct psc_path. */
+/* The sites of a finding that has so many nanoseconds, each with its part of them. Returns an array
+ * of struct psc_path. */
 GArray *psc_finding_sites(const struct psc_merged_finding *merged, double ns);
 
 /* NULL if nothing is known about that kind of wait there. */

@@ -123,7 +123,8 @@ static void note_placement(struct psc_report *report, const double *totals)
     if (totals[PSC_TOTAL_DISPLACED_NS] > notable_share * totals[PSC_TOTAL_PHASE_NS])
         psc_report_note(report,
                         "Threads waited for a processor %.0f%% of the time, though there are "
-                        "enough: other programs may be running, and may cause some of the waits.",
+                        "enough: other programs may be running, or threads that psc does not see. "
+                        "They may cause some of the waits.",
                         100 * MIN(1, totals[PSC_TOTAL_DISPLACED_NS] / totals[PSC_TOTAL_PHASE_NS]));
     if (totals[PSC_TOTAL_RANKS_ON_SIBLINGS] > 0)
         psc_report_note(report, "Threads are bound to the hardware threads of fewer cores, while "

@@ -240,6 +240,22 @@ void psc_ranks_narrow(struct psc_rankset *ranks, const struct psc_rankset *other
         psc_rankset_remove_all(ranks, outside);
 }
 
+/* Against a side without samples, all of the other's functions would seem to be excess. */
+static bool is_half_sampled(const struct sides *sides)
+{
+    double unknown = 0;
+    double waiting = 0;
+    double sampled = 0;
+
+    for (guint i = 0; i < sides->count; i++) {
+        const struct psc_excess *excess = sides->all[i];
+        waiting += excess->waiting_ns;
+        unknown += excess->activity == PSC_ACTIVITY_UNKNOWN ? -net_of(sides, excess) : 0;
+        sampled += is_stack(excess) ? excess->path.ns : 0;
+    }
+    return sampled > 0 && unknown > waiting / 4;
+}
+
 /* The exact times say how much of the wait the late ranks' own work explains, and the samples how
  * that is divided. */
 static GArray *direct_origins(const struct psc_delay *delay)
@@ -253,6 +269,8 @@ static GArray *direct_origins(const struct psc_delay *delay)
     if (delay->sums[PSC_DELAY_SENT] > 0)
         sides.waiting_weight = delay->sums[PSC_DELAY_RECEIVED] / delay->sums[PSC_DELAY_SENT];
     else if (delay->sums[PSC_DELAY_RECEIVED] > 0)
+        return origins;
+    if (is_half_sampled(&sides))
         return origins;
     sides.excess_ns = group(&sides, false, innermost);
     double sum = group(&sides, true, origins);

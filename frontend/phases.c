@@ -83,9 +83,6 @@ static void note_choice(struct psc_report *report, const struct psc_summary *sum
     if (!chosen)
         psc_report_note(report, "The run had no %s, so the findings are for all of it.%s%s", wanted,
                         names->str, names->len ? "." : "");
-    else if (chosen->sums[PSC_PHASE_NS] <= 0)
-        psc_report_note(report, "No time of '%s' is left after --delay, so nothing could be found.",
-                        chosen->name);
     else if (chosen->sums[PSC_PHASE_RANKS] < ranks)
         psc_report_note(report,
                         "%.0f of %d ranks had no %s, so their findings are for the whole run.",
@@ -180,9 +177,13 @@ void psc_finding_date(struct psc_finding *finding, const struct psc_merged_findi
     double until = time_of_cost(merged->course, (1 - tail) * all);
     double margin = (until - from) * tail / (1 - 2 * tail);
     if (until - from + 2 * margin >= widest_part * length) {
-        finding->growth = growth_of(merged->course, begin, begin + length);
+        /* The course is over all the time, of which a chosen phase may get more and more. */
+        if (!psc_summary_phase(summary, PSC_PHASE_CHOSEN, NULL))
+            finding->growth = growth_of(merged->course, begin, begin + length);
         return;
     }
-    finding->from_seconds = fmax(0, from - margin) * bin_ns / PSC_BILLION;
     finding->until_seconds = fmin(PSC_COURSE_BINS, until + margin) * bin_ns / PSC_BILLION;
+    /* A wait is booked when it ends. */
+    finding->from_seconds = fmax(
+        0, fmin((from - margin) * bin_ns / PSC_BILLION, finding->until_seconds - finding->seconds));
 }

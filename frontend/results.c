@@ -130,8 +130,13 @@ static void add_evidence(struct psc_finding *finding, const struct psc_merged_fi
     }
 }
 
-static void add_parts(struct psc_finding *finding, GArray *parts, double ns)
+static void add_parts(struct psc_finding *finding, const struct psc_merged_finding *merged,
+                      double ns)
 {
+    g_autoptr(GArray) parts = psc_finding_sites(merged, ns);
+
+    if (finding->extent == PSC_EXTENT_SITE)
+        return;
     psc_paths_sort(parts);
     for (guint i = 0; i < MIN(parts->len, MAX_PARTS); i++) {
         const struct psc_path *path = &g_array_index(parts, struct psc_path, i);
@@ -223,9 +228,12 @@ static struct psc_finding *add_finding(struct psc_report *report, const struct p
         cause->share = 1;
         psc_rankset_add_all(cause->ranks, finding->ranks);
         psc_rankset_add_all(cause->threads, merged->late_threads);
+        if (property->advice_if_all_late &&
+            psc_rankset_count(merged->late_threads) >= (int)summary->threads)
+            finding->advice = property->advice_if_all_late;
     }
     add_evidence(finding, merged);
-    add_parts(finding, merged->parts, ns);
+    add_parts(finding, merged, ns);
     add_stack(finding, merged->stacks);
     return finding;
 }
@@ -293,6 +301,20 @@ static void mark_what_hangs_explain(GPtrArray *findings, guint first)
     }
 }
 
+/* While threads queue for a processor, any other time may be due to that. */
+static void doubt_after_bad_launch(GPtrArray *findings, guint first)
+{
+    double queued = 0;
+
+    for (guint i = first; i < findings->len; i++)
+        if (psc_finding_is_launch_check(findings->pdata[i]))
+            queued = fmax(queued, ((struct psc_finding *)findings->pdata[i])->severity / 100);
+    for (guint i = first; i < findings->len; i++)
+        if (!psc_finding_is_launch_check(findings->pdata[i]) &&
+            !psc_finding_is_hang(findings->pdata[i]))
+            ((struct psc_finding *)findings->pdata[i])->confidence *= 1 - queued;
+}
+
 void psc_report_add_results(struct psc_report *report, const struct psc_summary *summary, int job,
                             double threshold, bool hangs)
 {
@@ -314,6 +336,7 @@ void psc_report_add_results(struct psc_report *report, const struct psc_summary 
     psc_causes_add_imbalances(causes, report, job, threshold);
     psc_causes_destroy(causes);
     mark_what_hangs_explain(report->findings, first_finding);
+    doubt_after_bad_launch(report->findings, first_finding);
     g_hash_table_iter_init(&iterator, summary->calls);
     while (g_hash_table_iter_next(&iterator, &entry, NULL))
         add_call(report, entry, job);

@@ -10,6 +10,11 @@
 
 #define TASKS (PSC_METRIC_BIT(TASKS) | PSC_METRIC_BIT(TASK_TIME))
 
+static const char takes_turns[] =
+    "The late thread changes from one execution to the next: the work moves, or threads are slowed "
+    "down by memory traffic or by other processes. Give each thread a core of its own; a dynamic "
+    "schedule or fewer barriers even out the rest.";
+
 const struct psc_property psc_openmp_properties[] = {
     {.key = "OmpStartupShutdown",
      COST(OVERHEAD, 0),
@@ -22,16 +27,19 @@ const struct psc_property psc_openmp_properties[] = {
                 {NULL, "30-0", "Parallel Region Startup and Shutdown overhead",
                  "The region does too little for what it costs to start and end. Parallelise an "
                  "outer loop, merge neighbouring regions, or add an if clause for small sizes. If "
-                 "threads sleep between regions, try OMP_WAIT_POLICY=active."})},
+                 "threads have cores of their own and sleep between regions, "
+                 "try OMP_WAIT_POLICY=active."})},
 
     {.key = "OmpImbalanceRegion",
      IMBALANCE(REGION, 0),
+     .advice_if_all_late = takes_turns,
      PSC_LABELS({NULL, "44-0", "Load Imbalance in parallel region",
                  "Threads wait at the end of the region for the late ones. Divide the work by its "
                  "cost; if it is a loop, try schedule(dynamic) or schedule(static,1)."})},
 
     {.key = "OmpImbalanceLoop",
      IMBALANCE(LOOP, 0),
+     .advice_if_all_late = takes_turns,
      PSC_LABELS(
          {NULL, "45-0", "Load Imbalance in parallel loop",
           "Some threads get dearer iterations. Use schedule(dynamic) with smaller chunks, "
@@ -39,6 +47,7 @@ const struct psc_property psc_openmp_properties[] = {
 
     {.key = "OmpImbalanceBarrier",
      IMBALANCE(BARRIER, 0),
+     .advice_if_all_late = takes_turns,
      PSC_LABELS({NULL, "38-0", "Imbalance in OMP explicit Barrier Region",
                  "Threads wait here for the late ones. Even out the work before the barrier, or "
                  "remove it if nothing depends on it. If it ends a loop, try schedule(dynamic)."})},

@@ -29,6 +29,7 @@ struct psc_property {
     bool is_derived;      /* the agents work it out, and no search tries it */
     bool is_state;        /* of the run as it stands */
     const struct psc_label *labels;
+    const char *advice_if_all_late; /* where each thread is the late one now and then; or NULL */
 };
 
 enum psc_property_family {

@@ -63,7 +63,7 @@ static void add_time_off_cpu(const struct psc_view *view, const char *mark,
 
     psc_page_add(view->page, mark, "%s", who(view, cause).text);
     add_excess(view, members == 1 ? "spends" : "spend", cause);
-    psc_page_add(view->page, "", "off the processor");
+    psc_page_add(view->page, "", "in the kernel or off the processor");
     add_stretch(view, cause);
 }
 

@@ -127,6 +127,7 @@ static bool conclude(const struct trial *trial, struct psc_result result, bool n
     if (!is_severe(trial, cost_of(trial, result.sites, result.site_count)))
         return false;
     result.property = trial->property;
+    result.phase_seconds = trial->observation->phase_seconds;
     for (size_t i = 0; i < result.site_count; i++) {
         struct psc_site *site = result.sites[i];
         psc_metrics_add(&result.metrics, &site->metrics);

@@ -30,6 +30,7 @@ struct psc_result {
     enum psc_extent extent;
     const struct psc_place *place; /* NULL for the run */
     struct psc_verdict verdict;
+    double phase_seconds;
     struct psc_metrics metrics;
     struct psc_site *const *sites;
     size_t site_count;

@@ -34,6 +34,7 @@ premise_of() {
 
 # found COMPILER SOURCE KEY CALL FUNCTION THREADS LATE_THREADS: where the runtime picks who works,
 # THREADS is null and the log tells. LATE_THREADS is a jq filter of the threads that lose time.
+# Some 50 ns of the runtime's own code lie between its hooks and a body, and count as work.
 found() {
     local source=$2 key=$3 threads=$6 late=$7 call=$4 name=$5 cost mark=culprit
     cost=$(cost_of "$key")
@@ -46,11 +47,13 @@ found() {
         --argjson line "$(line_of "$source" "$mark")" --argjson threads "$threads" "
         (\$truth[0] | map(select($cost > $MUCH))) as \$losers
         | (\$losers | map($cost) | mean) as \$seconds | (\$losers | map(.thread) | $late) as \$late"'
+        | (the($key) | .evidence.tasks // .evidence.executions // 0) as $pieces
+        | (if $pieces > 10000 then $pieces * 5e-8 else 0 end) as $unseen
         | (openmp | map(select(.refined | not).key) == [$key]) and (the($key)
         | .extent == "site" and (.call // "") == $call and .function == $function
           and (.file | endswith($source)) and .line == $line and .ranks == [0]
           and .threads == ($losers | map(.thread)) and ($threads == null or .threads == $threads)
-          and ($late == null or late_threads == $late) and (.seconds | about($seconds))
+          and ($late == null or late_threads == $late) and (.seconds | about($seconds) or about($seconds - $unseen))
           and .severity > 5 and .severity <= 100 and .confidence > 0.5 and .confidence <= 1
           and (.advice | length > 0) and (.evidence | length > 0))'
 }

@@ -1,11 +1,9 @@
 #include "agents/leaf/constructs.h"
 
+#include "agents/leaf/findings.h"
 #include "agents/leaf/segment.h"
 
 #include <math.h>
-
-/* A thread bears a cost, or causes it, if it has this part of what the worst one has. */
-static const double notable_part = 0.2;
 
 static const int64_t longest_lead_in = 50000000;
 
@@ -137,39 +135,20 @@ static void add_construct(const struct psc_rank *rank, const struct psc_construc
     metrics[PSC_METRIC_TASK_TIME] += psc_ticks_to_seconds(rank->scale, construct->piece_ticks);
 }
 
-/* Returns the mean of the notable ones. */
-static double pick_notable(const GArray *seconds, struct psc_rankset **threads)
-{
-    const double *values = (const void *)seconds->data;
-    double most = 0;
-    double sum = 0;
-
-    psc_rankset_destroy(*threads);
-    *threads = psc_rankset_create();
-    for (guint i = 0; i < seconds->len; i++)
-        most = fmax(most, values[i]);
-    for (guint i = 0; most > 0 && i < seconds->len; i++) {
-        if (values[i] < notable_part * most)
-            continue;
-        psc_rankset_add(*threads, (int)i);
-        sum += values[i];
-    }
-    return sum / MAX(1, psc_rankset_count(*threads));
-}
-
 static void conclude(struct psc_profile *profile, const struct sums *sums)
 {
     double *metrics = profile->site.metrics.value;
     /* The teams of a nested region run side by side. */
     int teams = MAX(1, psc_rankset_count(sums->leaders));
-    double seconds = pick_notable(sums->lost, &profile->threads) / teams;
     double mean = 0;
 
     if (profile->cost == PSC_METRIC_OMP_FINE_TASKS)
         g_array_set_size(sums->delay, 0);
-    pick_notable(sums->delay, &profile->late_threads);
+    psc_rankset_destroy(profile->late_threads);
+    psc_threads_pick(sums->delay, profile->late_threads = psc_rankset_create());
     for (guint i = 0; i < sums->lost->len; i++)
-        mean += g_array_index(sums->lost, double, i) / MAX(1, sums->team) / teams;
+        mean += (g_array_index(sums->lost, double, i) /= teams) / MAX(1, sums->team);
+    double seconds = psc_threads_pick(sums->lost, NULL);
     metrics[profile->cost] = seconds;
     metrics[PSC_METRIC_WORK_TIME] /= teams;
     metrics[PSC_METRIC_GAIN] = mean;
@@ -204,12 +183,13 @@ static void add_tail(const struct psc_rank *rank, double in_mpi, struct sums *su
 
 static void update(struct psc_rank *rank, struct psc_profile *profile, double in_mpi)
 {
-    g_autoptr(GArray) lost = g_array_new(false, true, sizeof(double));
     g_autoptr(GArray) delay = g_array_new(false, true, sizeof(double));
     g_autoptr(psc_rankset) leaders = psc_rankset_create();
-    struct sums sums = {lost, delay, leaders, 0, 0};
+    struct sums sums = {.lost = g_array_new(false, true, sizeof(double)), delay, leaders, 0, 0};
     struct psc_construct construct;
 
+    g_clear_pointer(&profile->lost, g_array_unref);
+    profile->lost = sums.lost;
     profile->site.metrics = (struct psc_metrics){0};
     if (profile->cost == PSC_METRIC_OMP_SERIAL && rank->segment->serial.other_leaders)
         return;

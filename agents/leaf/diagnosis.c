@@ -65,8 +65,12 @@ int64_t psc_diagnosis_due(const struct psc_diagnosis *diagnosis)
 static struct psc_ledger ledger_of(const struct psc_diagnosis *diagnosis,
                                    const struct psc_rank *rank)
 {
-    return (struct psc_ledger){diagnosis->summary, rank->number, diagnosis->settings.cluster,
-                               rank->ended && !rank->finalized, psc_rank_life(rank)};
+    return (struct psc_ledger){diagnosis->summary,
+                               rank->number,
+                               diagnosis->settings.cluster,
+                               rank->ended && !rank->finalized,
+                               diagnosis->settings.threshold,
+                               psc_rank_life(rank)};
 }
 
 /* Returns whether the next round has more to try. */
@@ -182,6 +186,10 @@ static void add_remarks(struct psc_summary *summary, const struct psc_rank *rank
                            "No samples were taken: %s. Without them, psc cannot name the code "
                            "that causes a wait, nor find frequent atomics.",
                            rank->threads.problem);
+    else if (rank->threads.restless_seconds > psc_rank_life(rank) / 4)
+        psc_summary_remark(summary,
+                           "Sampling was paused while threads were switched thousands of "
+                           "times a second, which it would slow down. Causes may be missing.");
     else if (segment->serial.threads > 1 && !psc_symbols_can_decode())
         psc_summary_remark(summary, "This psc cannot decode instructions, so it has not looked "
                                     "for frequent atomics.");

@@ -7,6 +7,7 @@
 
 /* A rank's lighter sites are not listed as parts of a wider place, unless none is heavier. */
 static const double lightest_part = 0.005;
+static const double notable_thread = 0.2;
 
 /* What confidence is multiplied by where part of the picture is missing. */
 static const double without_a_line = 0.9;
@@ -85,17 +86,6 @@ static void add_stacks(struct psc_merged_finding *finding, const GArray *stacks)
     }
 }
 
-static void add_threads(struct psc_merged_finding *finding, const struct psc_result *result)
-{
-    for (size_t i = 0; i < result->site_count; i++) {
-        const struct psc_profile *profile = profile_of(result, i);
-        if (!profile->threads)
-            continue;
-        psc_rankset_add_all(finding->threads, profile->threads);
-        psc_rankset_add_all(finding->late_threads, profile->late_threads);
-    }
-}
-
 static void add_course(const struct psc_ledger *ledger, struct psc_merged_finding *finding,
                        const struct psc_result *result)
 {
@@ -139,7 +129,6 @@ struct psc_merged_finding *psc_ledger_add(const struct psc_ledger *ledger,
             finding->evidence.value[metric] +=
                 psc_evidence_units(metric, result->metrics.value[metric]);
     add_causes(finding, result);
-    add_threads(finding, result);
     add_course(ledger, finding, result);
     if (result->extent == PSC_EXTENT_SITE)
         add_stacks(finding, profile_of(result, 0)->stacks);
@@ -148,9 +137,54 @@ struct psc_merged_finding *psc_ledger_add(const struct psc_ledger *ledger,
     return finding;
 }
 
+double psc_threads_pick(const GArray *seconds, struct psc_rankset *threads)
+{
+    const double *values = (const void *)seconds->data;
+    double most = 0;
+    double sum = 0;
+    int count = 0;
+
+    for (guint i = 0; i < seconds->len; i++)
+        most = fmax(most, values[i]);
+    for (guint i = 0; most > 0 && i < seconds->len; i++) {
+        if (values[i] < notable_thread * most)
+            continue;
+        if (threads)
+            psc_rankset_add(threads, (int)i);
+        sum += values[i];
+        count++;
+    }
+    return sum / MAX(1, count);
+}
+
+/* Different threads may wait at different sites, so the sites' means do not add up. */
+static void add_for_threads(const struct psc_ledger *ledger, struct psc_result result)
+{
+    g_autoptr(GArray) lost = g_array_new(false, true, sizeof(double));
+    g_autoptr(psc_rankset) threads = psc_rankset_create();
+
+    for (size_t i = 0; i < result.site_count; i++) {
+        const GArray *own = profile_of(&result, i)->lost;
+        psc_sums_add(lost, 0, (const void *)own->data, own->len);
+    }
+    result.metrics.value[result.property->cost] = psc_threads_pick(lost, threads);
+    result.verdict = psc_property_evaluate(result.property, &result.metrics, result.phase_seconds,
+                                           ledger->threshold);
+    struct psc_merged_finding *finding =
+        result.verdict.holds ? psc_ledger_add(ledger, &result) : NULL;
+    if (!finding)
+        return;
+    psc_rankset_add_all(finding->threads, threads);
+    for (size_t i = 0; i < result.site_count; i++)
+        psc_rankset_add_all(finding->late_threads, profile_of(&result, i)->late_threads);
+}
+
 static void on_result(const struct psc_result *result, void *context)
 {
-    psc_ledger_add(context, result);
+    if (psc_is_openmp_cost(result->property->cost))
+        add_for_threads(context, *result);
+    else
+        psc_ledger_add(context, result);
 }
 
 void psc_ledger_evaluate(const struct psc_ledger *ledger, struct psc_search *search,

@@ -9,6 +9,7 @@ enum {
     FEWEST_ITERATIONS = 3,
     MAX_VOTERS = 64,
     MAX_GAPS = 256,
+    MOST_INNER_ITERATIONS = 4,
 };
 
 /* Parts of the longest span of a beat, and of the rank's life. */
@@ -108,7 +109,7 @@ static bool only_posts(const struct beat *beat)
 }
 
 /* The count that most of the widest beats agree on. Of two, the higher: the other is likelier to be
- * output now and then. */
+ * output now and then. A beat that is met a few times for each of another's agrees with it. */
 static struct beat elect(struct psc_rank *rank, const GArray *beats)
 {
     struct beat voters[MAX_VOTERS];
@@ -126,7 +127,9 @@ static struct beat elect(struct psc_rank *rank, const GArray *beats)
         struct beat party = voters[i];
         double votes = 0;
         for (guint j = 0; j < count; j++) {
-            if (fabs(voters[j].count - party.count) > 0.02 * party.count)
+            double times = round(voters[j].count / party.count);
+            if (times < 1 || times > MOST_INNER_ITERATIONS ||
+                fabs(voters[j].count - times * party.count) > (times > 1 ? 0 : 0.02 * party.count))
                 continue;
             votes +=
                 (only_posts(&voters[j]) ? 0.1 : 1) * (voters[j].count == party.count ? 1 : 0.9);

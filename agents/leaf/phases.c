@@ -121,7 +121,7 @@ void psc_phases_choose(struct psc_rank *rank, const Psc__Settings *settings)
 
     rank->loop = psc_loop_find(rank, NULL);
     *scope = scope_named(rank, settings->phase ? settings->phase : first_marked_phase(rank));
-    if (!settings->phase && !settings->delay)
+    if ((!settings->phase && !settings->delay) || (!scope->until && !scope->executions))
         *scope = (struct psc_scope){.executions = scope->executions};
     if (!settings->delay || !scope->until)
         return;

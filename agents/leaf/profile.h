@@ -20,7 +20,8 @@ struct psc_profile {
     struct psc_metrics *baseline; /* what it had when --delay was over, or NULL */
     const char *phase;            /* that holds nearly all its cost, unless that is the main loop */
     /* Only for OpenMP, where the slots are constructs. */
-    struct psc_rankset *threads, *late_threads;
+    struct psc_rankset *late_threads;
+    GArray *lost; /* double: seconds, by thread */
     GArray *atomics;
 };
 

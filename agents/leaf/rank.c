@@ -35,7 +35,7 @@ static void destroy_profile(gpointer pointer)
     g_clear_pointer(&profile->atomics, g_array_unref);
     g_clear_pointer(&profile->course, g_array_unref);
     g_free(profile->baseline);
-    psc_rankset_destroy(profile->threads);
+    g_clear_pointer(&profile->lost, g_array_unref);
     psc_rankset_destroy(profile->late_threads);
     g_array_unref(profile->slots);
     g_free(profile);

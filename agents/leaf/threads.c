@@ -12,6 +12,8 @@ enum {
     WANTED_SAMPLES = 1500,
     NS_PER_LEAF_SAMPLE = 200000,
 };
+/* Each context switch of a sampled thread costs some microseconds, whatever the period. */
+static const double most_switches_a_second = 2000;
 static const int64_t request_lifetime = 2 * PSC_SECOND;
 
 struct reading {
@@ -72,15 +74,15 @@ static void on_sample(const struct psc_sample *sample, void *context)
         psc_constructs_add_atomic(rank, &moment);
 }
 
-static void follow(struct psc_rank *rank, struct psc_rank_thread *thread, pid_t id, int64_t period)
+/* A period of 0 stops sampling. */
+static void follow(struct psc_rank *rank, struct psc_rank_thread *thread, int64_t period)
 {
     g_autoptr(GError) error = NULL;
 
     g_clear_pointer(&thread->sampler, psc_sampler_destroy);
-    thread->id = id;
     thread->period = period;
-    if (id > 0)
-        thread->sampler = psc_sampler_create(rank->pid, id, period, &error);
+    if (thread->id > 0 && period && !rank->ended)
+        thread->sampler = psc_sampler_create(rank->pid, thread->id, period, &error);
     if (error && !g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
         rank->threads.problem = psc_intern(error->message);
 }
@@ -105,14 +107,19 @@ int64_t psc_threads_sample(struct psc_rank *rank, unsigned crowd, int64_t now)
     bool is_warm = psc_sampler_warm_up();
     int64_t patience = is_warm ? INT64_MAX : 0;
 
+    if (rank->threads.is_restless)
+        rank->history.sampled_since = INT64_MAX;
     g_array_set_size(list, MAX(list->len, MIN(count, PSC_MAX_WATCHES)));
     for (guint index = 0; index < list->len; index++) {
         struct psc_rank_thread *thread = &g_array_index(list, struct psc_rank_thread, index);
         pid_t id = rank->ended ? thread->id : id_of(rank, index);
+        bool is_wanted = is_warm && !rank->threads.is_restless;
         if (thread->sampler)
             psc_sampler_read(thread->sampler, on_sample, &(struct reading){rank, index});
-        if (id != thread->id && is_warm)
-            follow(rank, thread, id, period);
+        if (id != thread->id)
+            *thread = (struct psc_rank_thread){.id = id, .sampler = thread->sampler};
+        if (!is_wanted || !thread->period)
+            follow(rank, thread, is_wanted ? period : 0);
         if (!thread->sampler || rank->ended)
             continue;
         if (4 * period > 5 * thread->period || 5 * period < 4 * thread->period)
@@ -126,23 +133,39 @@ int64_t psc_threads_sample(struct psc_rank *rank, unsigned crowd, int64_t now)
     return patience;
 }
 
+/* Returns how often it has been switched to since the last look. */
+static double look_at(pid_t process, struct psc_rank_thread *thread)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/schedstat", process, thread->id);
+    g_autofree char *text = NULL;
+    char *second_number = g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, ' ') : NULL;
+    double before = thread->switches;
+
+    if (!second_number)
+        return 0;
+    thread->queued_seconds = g_ascii_strtod(second_number, &second_number) / PSC_SECOND;
+    thread->switches = g_ascii_strtod(second_number, NULL);
+    sched_getaffinity(thread->id, sizeof thread->allowed, thread->allowed);
+    return before > 0 ? thread->switches - before : 0;
+}
+
 void psc_threads_look(struct psc_rank *rank)
 {
+    struct psc_threads *threads = &rank->threads;
+    double seconds = (double)(rank->now - threads->looked) / PSC_SECOND;
+    double switches = 0;
+
     /* A rank that has ended waits for us, so there is one last look. */
-    if (rank->ended && rank->threads.looked == rank->now)
+    if (rank->ended && threads->looked == rank->now)
         return;
-    rank->threads.looked = rank->now;
-    for (guint i = 0; i < rank->threads.list->len; i++) {
-        struct psc_rank_thread *thread =
-            &g_array_index(rank->threads.list, struct psc_rank_thread, i);
-        g_autofree char *path =
-            g_strdup_printf("/proc/%d/task/%d/schedstat", rank->pid, thread->id);
-        g_autofree char *text = NULL;
-        const char *second_number =
-            g_file_get_contents(path, &text, NULL, NULL) ? strchr(text, ' ') : NULL;
-        if (!second_number)
-            continue;
-        thread->queued_seconds = g_ascii_strtod(second_number, NULL) / PSC_SECOND;
-        sched_getaffinity(thread->id, sizeof thread->allowed, thread->allowed);
+    threads->looked = rank->now;
+    for (guint i = 0; i < threads->list->len; i++) {
+        double own = look_at(rank->pid, &g_array_index(threads->list, struct psc_rank_thread, i));
+        switches = MAX(switches, own);
     }
+    if (rank->ended)
+        return;
+    threads->is_restless =
+        switches > most_switches_a_second * seconds / (threads->is_restless ? 2 : 1);
+    threads->restless_seconds += threads->is_restless ? seconds : 0;
 }

@@ -14,6 +14,7 @@ struct psc_rank_thread {
     struct psc_sampler *sampler; /* may be NULL */
     int64_t period;
     double queued_seconds; /* ready to run but not running, as of the last look */
+    double switches;       /* how often it has got a processor, then */
     /* Empty before the first look. The kernel refuses a set that is too small for the host. */
     cpu_set_t allowed[8192 / CPU_SETSIZE];
 };
@@ -24,6 +25,8 @@ struct psc_threads {
     int64_t wanted;      /* until when the search has asked for faster sampling */
     int64_t hurried;     /* for how long it has had that */
     int64_t read, looked;
+    double restless_seconds;
+    bool is_restless; /* its threads sleep and wake too often to be sampled */
 };
 
 void psc_threads_init(struct psc_threads *threads);

@@ -143,6 +143,23 @@ static void hand_over_dropped(const struct reading *reading)
         reading->handler(&sample, reading->context);
 }
 
+/* The kernel stamps samples with the host's clock, which a time namespace shifts for us. */
+static int64_t clock_offset(void)
+{
+    static int64_t offset;
+    static bool is_known;
+    g_autofree char *text = NULL;
+
+    if (!is_known && g_file_get_contents("/proc/self/timens_offsets", &text, NULL, NULL) &&
+        g_str_has_prefix(text, "monotonic")) {
+        char *nanoseconds;
+        offset = g_ascii_strtoll(text + strlen("monotonic"), &nanoseconds, 10) * 1000000000;
+        offset += g_ascii_strtoll(nanoseconds, NULL, 10);
+    }
+    is_known = true;
+    return offset;
+}
+
 static void hand_over_sample(const struct reading *reading, uint64_t position)
 {
     struct psc_sampler *sampler = reading->sampler;
@@ -150,7 +167,7 @@ static void hand_over_sample(const struct reading *reading, uint64_t position)
     struct psc_stack_sample stack;
 
     copy_from_ring(&sampler->event, position, &record, sizeof record);
-    advance_to(sampler, record.time);
+    advance_to(sampler, (int64_t)record.time + clock_offset());
     struct psc_sample sample = {sampler->read_time, sampler->read_period + sampler->carried,
                                 &stack};
     sampler->carried = 0;

@@ -9,7 +9,7 @@
 
 static const char pcontrol_phase[] = "MPI_Pcontrol";
 
-/* How often an open region has been begun again, as by a recursive function. */
+/* How often an open mark has been begun again, as by a recursive function. */
 static unsigned recursions[PSC_MAX_CONTEXTS];
 
 struct mark {
@@ -107,11 +107,11 @@ PSC_EXPORT void psc_mark_v1(int kind, const char *name, size_t length)
     if (!thread || !thread->is_first || !mark.segment)
         return;
     unsigned open = find_open(&mark);
-    if (open && !mark.is_phase && (begins || recursions[open])) {
+    if (open && name != pcontrol_phase && (begins || recursions[open])) {
         recursions[open] += begins ? 1 : -1U;
         return;
     }
-    /* A phase that begins again has ended. MPI_Pcontrol(0) often comes first. */
+    /* MPI_Pcontrol switches on and off, in any order. */
     if (open)
         end(mark.segment, open);
     else if (!begins && name != pcontrol_phase)

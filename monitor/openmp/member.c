@@ -1,8 +1,8 @@
 #include "monitor/openmp/member.h"
 
-/* A longer wait is rare, as after a preemption, and stands only for itself. */
+/* A timed wait that would stand for more is a rare one, as after a preemption, and counts once. */
 enum {
-    RAREST_WAIT_IN_LONG_CALLS = 50
+    MOST_MICROSECONDS = 16000
 };
 
 _Thread_local struct psc_seat psc_seat;
@@ -37,17 +37,19 @@ void psc_entry_end(struct psc_entry entry)
 {
     struct psc_construct *construct = entry.construct;
     uint64_t now = psc_now();
-    uint64_t weight = construct->dense >= PSC_DENSE_ENTRIES ? 1 << PSC_TIMED_ENTRY_BITS : 1;
+    uint64_t weight = UINT64_C(1) << psc_entry_rarity(construct);
     uint64_t earliest = entry.began + psc_process.clock_ticks;
     uint64_t wait = now > earliest ? now - earliest : 0;
     /* Generous in a sample, whose gaps vary. */
     bool is_dense = now - construct->last < (weight > 1 ? 8 * weight : 2) * psc_process.short_ticks;
 
-    if (wait < RAREST_WAIT_IN_LONG_CALLS * psc_process.long_ticks)
+    construct->dense = is_dense ? construct->dense + 1 : 0;
+    if (wait > psc_process.short_ticks && construct->dense > PSC_DENSE_ENTRIES)
+        construct->dense = PSC_DENSE_ENTRIES;
+    if (wait * weight < MOST_MICROSECONDS * psc_process.short_ticks)
         wait *= weight;
     construct->lost += wait;
     construct->last = now;
-    construct->dense = is_dense ? construct->dense + 1 : 0;
     if (!psc_seat.member)
         return;
     struct psc_stretch *stretch = psc_seat.member->stretch;

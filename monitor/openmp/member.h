@@ -165,11 +165,17 @@ struct psc_entry {
 
 enum {
     PSC_DENSE_ENTRIES = 256,
-    PSC_TIMED_ENTRY_BITS = 4,
+    PSC_FREE_ENTRIES = 2 * PSC_DENSE_ENTRIES,
 };
 
+/* One entry in two to this power is timed. */
+static inline unsigned psc_entry_rarity(const struct psc_construct *construct)
+{
+    return construct->dense < PSC_DENSE_ENTRIES ? 0 : construct->dense < PSC_FREE_ENTRIES ? 4 : 7;
+}
+
 /* Reading the clock twice costs more than a free lock. So where entries come thick and fast, one in
- * 16 is timed and stands for the others. */
+ * 16 is timed and stands for the others, and one in 128 while none of those has to wait. */
 static inline struct psc_entry psc_entry_begin(psc_code code, enum psc_metric cost)
 {
     const struct psc_member *member = psc_seat.member;
@@ -183,7 +189,8 @@ static inline struct psc_entry psc_entry_begin(psc_code code, enum psc_metric co
     if (!construct)
         return (struct psc_entry){0};
     construct->count++;
-    if (construct->dense >= PSC_DENSE_ENTRIES && psc_spread(construct->count, PSC_TIMED_ENTRY_BITS))
+    if (construct->dense >= PSC_DENSE_ENTRIES &&
+        psc_spread(construct->count, psc_entry_rarity(construct)))
         return (struct psc_entry){0};
     return (struct psc_entry){construct, psc_now()};
 }

@@ -181,7 +181,7 @@ static struct psc_construct *meet(const struct psc_team *team, struct psc_constr
     key.threads = team->size - key.first_thread;
     struct psc_construct *construct = psc_construct_of(team->thread, key);
     if (construct) {
-        construct->count++;
+        construct->first = construct->count++ ? construct->first : now;
         construct->last = now;
     }
     return construct;

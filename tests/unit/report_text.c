@@ -203,7 +203,9 @@ static void a_cause_says_no_more_than_is_known(G_GNUC_UNUSED void **state)
     assert_says(report, "on whichever is late of ranks 0,3 waits MPI_Wait");
     cause->activity = PSC_ACTIVITY_OFF_CPU;
     cause->place.call = "MPI_Send";
-    assert_says(report, "ranks 0,3 spend longer off the processor before MPI_Send in refine");
+    assert_says(
+        report,
+        "ranks 0,3 spend longer in the kernel or off the processor before MPI_Send in refine");
     cause->activity = PSC_ACTIVITY_IN_MPI;
     assert_says(report, "] MPI_Send in refine (mesh.c:9) takes longer");
     cause->activity = PSC_ACTIVITY_UNKNOWN;
