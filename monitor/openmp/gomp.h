@@ -27,7 +27,7 @@
 /* The head of a wrapper. In its body, PSC_GOMP_NEXT(function, words, caller) passes the call on. */
 #define PSC_GOMP(function, words)                                                                  \
     PSC_GOMP_SYMBOL(function);                                                                     \
-    PSC_EXPORT uintptr_t function(PSC_WORDS_##words(uintptr_t))
+    PSC_EXPORT PSC_HOT uintptr_t function(PSC_WORDS_##words(uintptr_t))
 
 #define PSC_GOMP_NEXT(function, words, caller)                                                     \
     ((uintptr_t(*)(PSC_WORDS_##words(uintptr_t)))psc_gomp_next(&function##_symbol, caller))(       \

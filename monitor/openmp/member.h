@@ -33,7 +33,7 @@ struct psc_stretch {
 
 struct psc_member {
     /* By the parity of their ordinals: the leader reads one while the thread writes the other. */
-    struct psc_stretch stretches[2];
+    alignas(128) struct psc_stretch stretches[2];
     struct psc_stretch *stretch;
     struct psc_thread *thread;
     struct psc_team *team;
@@ -42,6 +42,7 @@ struct psc_member {
     uint64_t began;        /* of the stretch */
     struct psc_piece open; /* the construct that it is in, and `running` when that began */
     uint64_t open_sections;
+    uint64_t entered; /* when it last got a lock, of the times that were taken */
     psc_code ordered; /* where it last entered an ordered region */
 };
 
@@ -79,8 +80,14 @@ static inline psc_code psc_code_of(const void *caller, enum psc_directive direct
 static inline void psc_member_begin_stretch(struct psc_member *member, uint64_t ordinal,
                                             uint64_t now)
 {
-    member->stretch = &member->stretches[ordinal & 1];
-    *member->stretch = (struct psc_stretch){.ordinal = ordinal};
+    struct psc_stretch *stretch = member->stretch = &member->stretches[ordinal & 1];
+
+    /* Clearing all of it each time would take as long as the rest of a barrier's hooks. */
+    if (PSC_UNLIKELY(stretch->tasks || stretch->task_ticks || stretch->lock))
+        *stretch = (struct psc_stretch){0};
+    stretch->ordinal = ordinal;
+    stretch->running = stretch->blocked = stretch->sections = 0;
+    stretch->shared = stretch->alone = (struct psc_piece){0};
     member->doing = PSC_OWN_WORK;
     member->began = member->since = now;
     member->mpi_ticks = member->thread->watch->mpi_ticks;

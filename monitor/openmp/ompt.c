@@ -35,8 +35,8 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
         psc_seat = (struct psc_seat){0};
 }
 
-static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
-                    ompt_data_t *task, const void *caller)
+static PSC_HOT void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
+                            ompt_data_t *parallel, ompt_data_t *task, const void *caller)
 {
     struct psc_member *member = psc_member_of_team(PSC_FROM_OMPT);
     bool is_for_tasks = kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup;
@@ -45,7 +45,8 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
     if (!member || kind == ompt_sync_region_reduction)
         return;
     if (is_for_tasks)
-        (endpoint == ompt_scope_begin ? psc_member_pause : psc_member_resume)(member);
+        psc_member_switch(member, (member->doing & ~PSC_PAUSED) |
+                                      (endpoint == ompt_scope_begin ? PSC_PAUSED : 0));
     else if (endpoint == ompt_scope_begin)
         psc_member_arrive(member);
     /* Of a region's last barrier, workers hear the end only when the next region begins. */
@@ -85,8 +86,8 @@ static void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, omp
 }
 
 /* Locks are left to the wrappers of omp_set_lock, which serve every runtime. */
-static void on_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation, ompt_wait_id_t id,
-                       const void *caller)
+static PSC_HOT void on_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation,
+                               ompt_wait_id_t id, const void *caller)
 {
     (void)hint, (void)implementation, (void)id;
     if (psc_seat.source != PSC_FROM_OMPT)

@@ -214,8 +214,8 @@ static PSC_PLAIN uint64_t reckon_members(const struct psc_team *team, psc_code b
     return survey.tasks ? 0 : minus(survey.elapsed, survey.most_running);
 }
 
-void psc_reckon_barrier(struct psc_team *team, psc_code barrier, uint64_t now,
-                        struct psc_segment *segment)
+PSC_HOT void psc_reckon_barrier(struct psc_team *team, psc_code barrier, uint64_t now,
+                                struct psc_segment *segment)
 {
     const struct psc_member *leader = team->members;
     uint64_t elapsed = minus(now, leader->began);

@@ -115,7 +115,7 @@ void psc_team_close(struct psc_team *team)
     team->is_open = false;
 }
 
-void psc_team_depart(struct psc_member *member, const void *caller)
+PSC_HOT void psc_team_depart(struct psc_member *member, const void *caller)
 {
     struct psc_segment *segment = psc_process.segment;
     uint64_t now = psc_now();
