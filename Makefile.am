@@ -35,4 +35,5 @@ include bench/Makefile.am
 include bench/gain.am
 include bench/scale.am
 include tests/Makefile.am
+include tests/insight.am
 include tests/fuzz/Makefile.am
