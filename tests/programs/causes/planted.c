@@ -72,9 +72,7 @@ void print_log(int rank, int workers)
 {
     double elapsed = now() - started;
 
-    /* In one write, or the launcher would mix the lines of the ranks. */
-    static char buffer[BUFSIZ];
-    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+    write_whole_lines();
     for (int worker = 0; worker < workers; worker++) {
         const struct worker *log = &logs[worker];
 
@@ -84,5 +82,4 @@ void print_log(int rank, int workers)
         for (int i = 0; i < STEPS; i++)
             printf("%f%s", log->steps[i], i < STEPS - 1 ? ", " : "]}\n");
     }
-    fflush(stdout);
 }

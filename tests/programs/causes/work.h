@@ -37,6 +37,14 @@ static inline double cpu_time(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+/* MPICH turns the buffer off, and its launcher would then mix the lines of the ranks. */
+static inline void write_whole_lines(void)
+{
+    static char buffer[BUFSIZ];
+
+    setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
+}
+
 static inline void stop(const char *reason)
 {
     fprintf(stderr, "%s\n", reason);

@@ -89,6 +89,7 @@ static inline void work(double milliseconds)
 /* One JSON object for each phase, in seconds. */
 static inline void print_log(int rank, int threads)
 {
+    write_whole_lines();
     for (const struct phase *phase = phases; phase->name; phase++) {
         printf("{\"rank\": %d, \"phase\": \"%s\", \"executions\": %d, \"from\": %f, "
                "\"elapsed\": %f, \"mpi\": %f, \"off_cpu\": %f, \"useful\": [",
@@ -96,7 +97,6 @@ static inline void print_log(int rank, int threads)
                phase->in_mpi, phase->elapsed - phase->on_cpu);
         for (int thread = 0; thread < threads; thread++)
             printf("%f%s", phase->useful[thread], thread < threads - 1 ? ", " : "]}\n");
-        fflush(stdout);
     }
 }
 
