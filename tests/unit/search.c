@@ -99,7 +99,8 @@ static void descends_one_level_in_each_experiment(void **state)
     assert_int_equal(program->results->len, 2);
     assert_result(program, 0, "LateSender", PSC_EXTENT_SITE, 30, false);
     assert_result(program, 1, "MpiTime", PSC_EXTENT_SITE, 40, true);
-    assert_int_equal(program->sites[5].requests, PSC_REQUEST_SIZES | PSC_REQUEST_STACKS);
+    assert_int_equal(program->sites[5].requests,
+                     PSC_REQUEST_SIZES | PSC_REQUEST_STACKS | PSC_REQUEST_SAMPLES);
     assert_int_equal(program->sites[6].requests, 0);
 }
 

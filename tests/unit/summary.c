@@ -1,13 +1,11 @@
 /* From single ranks' results, through summaries and their messages, to the report. */
 #include "agents/leaf/findings.h"
 #include "agents/leaf/tally.h"
-#include "agents/tree/arena.h"
-#include "agents/tree/summary_wire.h"
 #include "frontend/gaps.h"
 #include "frontend/results.h"
 #include "report/json.h"
 #include "report/text.h"
-#include "tests/unit/unit.h"
+#include "tests/unit/summaries.h"
 
 #include <math.h>
 
@@ -21,7 +19,7 @@ enum {
 static struct psc_place functions[SITES / SITES_PER_FUNCTION], places[SITES];
 static struct psc_profile profiles[SITES];
 static struct psc_site *sites[SITES];
-static const struct psc_observation observation = {100, sites, SITES};
+static const struct psc_observation observation = {100, sites, SITES, {false}};
 
 static int create_sites(void **state G_GNUC_UNUSED)
 {
@@ -62,8 +60,8 @@ struct job {
 static void add_rank(struct psc_summary *summary, const struct job *job, int rank)
 {
     job->behave(job, rank);
-    psc_ledger_evaluate(&(struct psc_ledger){summary, rank, job->cluster, false}, job->search,
-                        &observation);
+    psc_ledger_evaluate(&(struct psc_ledger){summary, rank, job->cluster, false, 5, 100},
+                        job->search, &observation);
     for (int i = rank % 7; i < SITES; i += 7) {
         double ns = round(sites[i]->metrics.value[PSC_METRIC_MPI_TIME] * PSC_BILLION);
         psc_sums_add(psc_summary_call(summary, &places[i])->threads,
@@ -96,7 +94,7 @@ static struct psc_report *report_of(const struct psc_summary *summary, int job_s
     struct psc_report *report = psc_report_create();
 
     report->run.ranks = job_size;
-    psc_report_add_results(report, summary, 0, false);
+    psc_report_add_results(report, summary, 0, 5, false);
     psc_report_add_gaps(report, summary, job_size, true);
     psc_report_sort(report);
     return report;
@@ -113,17 +111,6 @@ static char *printed(const struct psc_summary *summary, int job_size,
     print(report, stream);
     fclose(stream);
     return text;
-}
-
-static void send_up(struct psc_summary *parent, const struct psc_summary *child)
-{
-    g_autoptr(GPtrArray) arena = psc_arena_create();
-    const Psc__Summary *message = psc_summary_pack(child, arena);
-    g_autofree uint8_t *bytes = g_malloc(psc__summary__get_packed_size(message));
-    Psc__Summary *received = psc__summary__unpack(NULL, psc__summary__pack(message, bytes), bytes);
-
-    psc_summary_add(parent, received);
-    psc__summary__free_unpacked(received, NULL);
 }
 
 /* Of a subtree of any shape. */
