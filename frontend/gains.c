@@ -44,17 +44,24 @@ double psc_delay_excess(const struct psc_delay *delay)
                : delay->reach_ns;
 }
 
-/* A rank that has no part in these waits will work as long as it did. */
-static double bound_by_others(const struct psc_summary *summary, const struct psc_delay *delay)
+static bool is_involved(const struct psc_busy_rank *rank, const struct psc_delay *delay)
 {
-    g_autoptr(psc_rankset) involved = psc_rankset_create();
+    g_autoptr(psc_rankset) late = psc_rankset_create();
 
-    psc_rankset_add_all(involved, delay->partners);
-    psc_front_collect(&delay->late, involved);
-    for (guint i = 0; i < summary->busiest->len && !(delay->sums[PSC_DELAY_STOPPING] > 0); i++) {
+    psc_front_collect(&delay->late, late);
+    return delay->sums[PSC_DELAY_STOPPING] > 0 || psc_rankset_has(late, rank->rank) ||
+           psc_rankset_has(delay->partners, rank->rank) ||
+           psc_busy_rank_may_call(rank, &delay->place);
+}
+
+/* A rank that has no part in the waits at either site will work as long as it did. */
+static double bound_by_others(const struct psc_summary *summary, const struct psc_delay *delay,
+                              const struct psc_delay *other)
+{
+    for (guint i = 0; i < summary->busiest->len; i++) {
         const struct psc_busy_rank *rank =
             &g_array_index(summary->busiest, struct psc_busy_rank, i);
-        if (!psc_rankset_has(involved, rank->rank) && !psc_busy_rank_may_call(rank, &delay->place))
+        if (!is_involved(rank, delay) && !is_involved(rank, other))
             return slack_of(summary, rank);
     }
     return INFINITY;
@@ -62,7 +69,7 @@ static double bound_by_others(const struct psc_summary *summary, const struct ps
 
 double psc_delay_gain(const struct psc_summary *summary, const struct psc_delay *delay)
 {
-    return fmin(psc_delay_excess(delay), bound_by_others(summary, delay));
+    return fmin(psc_delay_excess(delay), bound_by_others(summary, delay, delay));
 }
 
 double psc_function_bound(const struct psc_summary *summary, const struct psc_place *place)
@@ -82,21 +89,19 @@ double psc_function_bound(const struct psc_summary *summary, const struct psc_pl
 static double gain_with_chain(const struct psc_summary *summary, const struct psc_delay *delay)
 {
     double gain = psc_delay_gain(summary, delay);
-    double passed = 0;
-    double onward_gain = 0;
 
     for (guint i = 0; i < delay->passes->len; i++) {
         const struct psc_pass *pass = &g_array_index(delay->passes, struct psc_pass, i);
         const struct psc_delay *onward = g_hash_table_lookup(summary->delays, &pass->site);
         if (!onward || onward == delay)
             continue;
-        passed += pass->ns;
-        onward_gain += fmin(pass->ns, onward->reach_ns);
+        double part = fmin(pass->ns, delay->reach_ns * pass->ns / psc_delay_settled_ns(delay));
+        /* The origin of a longer chain has no part in the next link either. */
+        bool is_origin = psc_delay_excess(onward) > part / 2;
+        gain += fmin(fmin(part, onward->reach_ns),
+                     is_origin ? bound_by_others(summary, onward, delay) : INFINITY);
     }
-    if (passed > 0)
-        gain +=
-            fmin(onward_gain, delay->reach_ns * fmin(1, passed / delay->sums[PSC_DELAY_RECEIVED]));
-    return fmin(gain, bound_by_others(summary, delay));
+    return gain;
 }
 
 /* For one kind of wait, of which the finding has so many nanoseconds on so many ranks. */

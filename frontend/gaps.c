@@ -153,6 +153,9 @@ void psc_report_add_gaps(struct psc_report *report, const struct psc_summary *su
                         PSC_MAX_FINDINGS, PSC_MAX_CALL_SITES);
     if (totals[PSC_TOTAL_UNCOUNTED_CALLS] > 0 || totals[PSC_TOTAL_LEFT_OUT] > 0)
         report->run.complete = false;
+    if (totals[PSC_TOTAL_CAUSES_LEFT_OUT] > 0)
+        psc_report_note(report, "The ranks ran more different code than psc can compare, so causes "
+                                "may be missing or off.");
     if (totals[PSC_TOTAL_DROPPED_RECORDS] > 0)
         psc_report_note(report,
                         "An agent fell behind, and missed %.0f records of waits. Counts and times "

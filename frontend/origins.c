@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    MAX_HOPS = 16,
+    MAX_HOPS = 256,
     MAX_ORIGINS = 32,
 };
 
@@ -90,6 +90,7 @@ struct sides {
     guint count;
     double waiting_weight; /* under 1 if some charges have not arrived */
     double excess_ns;      /* of the functions that have any */
+    GHashTable *inclusive; /* from a function to its net nanoseconds, as a double */
 };
 
 static double net_of(const struct sides *sides, const struct psc_excess *excess)
@@ -113,19 +114,31 @@ static bool is_stack(const struct psc_excess *excess)
     return excess->activity == PSC_ACTIVITY_COMPUTING && !excess->is_between && excess->path.depth;
 }
 
-static double inclusive_net(const struct sides *sides, const struct psc_place *function)
+/* Of the stacks that pass through each function. */
+static void sum_up_functions(struct sides *sides)
 {
-    double ns = 0;
-
     for (guint i = 0; i < sides->count; i++) {
         const struct psc_path *path = &sides->all[i]->path;
-        size_t frame = 0;
-        while (frame < path->depth && !same_function(&path->frames[frame], function))
-            frame++;
-        if (frame < path->depth && is_stack(sides->all[i]))
-            ns += net_of(sides, sides->all[i]);
+        for (size_t frame = 0; frame < path->depth && is_stack(sides->all[i]); frame++) {
+            struct psc_place function = psc_place_function_only(&path->frames[frame]);
+            size_t first = 0;
+            while (!same_function(&path->frames[first], &function))
+                first++;
+            if (!g_hash_table_contains(sides->inclusive, &function))
+                g_hash_table_insert(sides->inclusive, g_memdup2(&function, sizeof function),
+                                    g_new0(double, 1));
+            if (first == frame)
+                *(double *)g_hash_table_lookup(sides->inclusive, &function) +=
+                    net_of(sides, sides->all[i]);
+        }
     }
-    return ns;
+}
+
+static double inclusive_net(const struct sides *sides, const struct psc_place *place)
+{
+    struct psc_place function = psc_place_function_only(place);
+
+    return *(double *)g_hash_table_lookup(sides->inclusive, &function);
 }
 
 /* The time of both sides in some stacks, and their difference. */
@@ -221,13 +234,21 @@ static double group(const struct sides *sides, bool names_functions, GArray *ori
     return sum;
 }
 
+/* What is passed to the same site ends like the rest. */
+static double share_of(const struct psc_delay *delay, guint pass)
+{
+    const struct psc_pass *onward = &g_array_index(delay->passes, struct psc_pass, pass);
+
+    return onward->site == delay->site ? 0 : onward->ns / psc_delay_settled_ns(delay);
+}
+
 static double passed_share(const struct psc_delay *delay)
 {
-    double ns = 0;
+    double share = 0;
 
     for (guint i = 0; i < delay->passes->len; i++)
-        ns += g_array_index(delay->passes, struct psc_pass, i).ns;
-    return ns > 0 ? ns / fmax(ns, delay->sums[PSC_DELAY_RECEIVED]) : 0;
+        share += share_of(delay, i);
+    return share;
 }
 
 void psc_ranks_narrow(struct psc_rankset *ranks, const struct psc_rankset *others)
@@ -262,7 +283,9 @@ static GArray *direct_origins(const struct psc_delay *delay)
 {
     g_autoptr(GArray) innermost = psc_origins_create();
     GArray *origins = psc_origins_create();
-    struct sides sides = {.waiting_weight = 1};
+    g_autoptr(GHashTable) inclusive =
+        g_hash_table_new_full(psc_place_hash, psc_place_equal, g_free, g_free);
+    struct sides sides = {.waiting_weight = 1, .inclusive = inclusive};
     g_autofree gpointer *all = g_hash_table_get_keys_as_array(delay->excesses, &sides.count);
 
     sides.all = (struct psc_excess **)all;
@@ -272,6 +295,7 @@ static GArray *direct_origins(const struct psc_delay *delay)
         return origins;
     if (is_half_sampled(&sides))
         return origins;
+    sum_up_functions(&sides);
     sides.excess_ns = group(&sides, false, innermost);
     double sum = group(&sides, true, origins);
     double kept = 0;
@@ -310,30 +334,23 @@ static GHashTable *create_masses(void)
 }
 
 /* Moves the blame one step along the chains, and adds to `reached` where it has been. */
-static GHashTable *hop(const struct psc_summary *summary, GHashTable *masses, GHashTable *reached,
-                       double *moving)
+static GHashTable *hop(const struct psc_summary *summary, GHashTable *masses, GHashTable *reached)
 {
     GHashTable *next = create_masses();
     GHashTableIter iterator;
     gpointer key;
     gpointer value;
 
-    *moving = 0;
     g_hash_table_iter_init(&iterator, masses);
     while (g_hash_table_iter_next(&iterator, &key, &value)) {
         const struct psc_delay *delay = key;
-        double all = 0;
         add_mass(reached, delay, *(double *)value);
-        for (guint i = 0; i < delay->passes->len; i++)
-            all += g_array_index(delay->passes, struct psc_pass, i).ns;
-        for (guint i = 0; all > 0 && i < delay->passes->len; i++) {
-            struct psc_pass pass = g_array_index(delay->passes, struct psc_pass, i);
-            const struct psc_delay *onward = g_hash_table_lookup(summary->delays, &pass.site);
-            double mass = *(double *)value * pass.ns / fmax(all, delay->sums[PSC_DELAY_RECEIVED]);
-            if (!onward || mass < least_origin / 4)
-                continue;
-            add_mass(next, onward, mass);
-            *moving += mass;
+        for (guint i = 0; i < delay->passes->len; i++) {
+            const struct psc_delay *onward = g_hash_table_lookup(
+                summary->delays, &g_array_index(delay->passes, struct psc_pass, i).site);
+            double mass = *(double *)value * share_of(delay, i);
+            if (onward && mass >= least_origin / 4)
+                add_mass(next, onward, mass);
         }
     }
     g_hash_table_unref(masses);
@@ -349,16 +366,14 @@ static GArray *follow(const struct psc_summary *summary, const struct psc_delay 
     GHashTableIter iterator;
     gpointer source;
     gpointer mass;
-    double moving = 1;
 
     add_mass(masses, delay, 1);
-    for (int hops = 0; hops < MAX_HOPS && moving > 0; hops++)
-        masses = hop(summary, masses, reached, &moving);
+    for (int hops = 0; hops < MAX_HOPS && g_hash_table_size(masses); hops++)
+        masses = hop(summary, masses, reached);
     g_hash_table_iter_init(&iterator, reached);
     while (g_hash_table_iter_next(&iterator, &source, &mass)) {
         const GArray *own = g_hash_table_lookup(direct, source);
-        /* What is still going round a long chain will end like the rest. */
-        double weight = *(double *)mass / fmax(1 - moving, 1e-6);
+        double weight = *(double *)mass;
         for (guint i = 0; i < own->len; i++) {
             struct psc_origin origin = g_array_index(own, struct psc_origin, i);
             origin.direct_share *= source == delay ? 1 / weight : 0;

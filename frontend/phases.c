@@ -39,9 +39,9 @@ static struct psc_efficiency efficiency_of(const struct psc_merged_phase *phase,
     all.mpi_parallel = ratio(outside, most[PSC_PHASE_LONGEST_NS]);
     all.mpi_load_balance = ratio(outside, most[PSC_PHASE_MOST_OUTSIDE_MPI_NS]);
     all.mpi_communication = ratio(most[PSC_PHASE_MOST_OUTSIDE_MPI_NS], most[PSC_PHASE_LONGEST_NS]);
-    all.omp_parallel = ratio(all.parallel, all.mpi_parallel);
-    all.omp_load_balance = ratio(all.load_balance, all.mpi_load_balance);
-    all.omp_communication = ratio(all.communication, all.mpi_communication);
+    all.omp_parallel = all.parallel / all.mpi_parallel;
+    all.omp_load_balance = all.load_balance / all.mpi_load_balance;
+    all.omp_communication = all.communication / all.mpi_communication;
     return all;
 }
 
@@ -104,8 +104,6 @@ void psc_report_add_phases(struct psc_report *report, const struct psc_summary *
         const struct psc_merged_phase *merged = &g_array_index(phases, struct psc_merged_phase, i);
         if (merged->kind == PSC_PHASE_RUN && is_largest)
             report->efficiency = efficiency_of(merged, has_mpi);
-        if (merged->kind == PSC_PHASE_CHOSEN && is_largest)
-            report->run.phase = merged->name;
         if (merged->kind == PSC_PHASE_MARKED && marked < 2)
             marked = iterations_of(merged);
         if (kinds[merged->kind])
@@ -117,6 +115,9 @@ void psc_report_add_phases(struct psc_report *report, const struct psc_summary *
                                    mean_of(merged, PSC_PHASE_NS) / PSC_BILLION,
                                    efficiency_of(merged, has_mpi)};
     }
+    const struct psc_merged_phase *chosen = psc_summary_phase(summary, PSC_PHASE_CHOSEN, NULL);
+    if (is_largest)
+        report->run.phase = chosen ? chosen->name : NULL;
     /* The program knows best what it repeats. */
     if (is_largest)
         report->run.iterations =

@@ -15,7 +15,12 @@ void psc_view_add_promise(const struct psc_view *view)
     struct psc_phrase amount =
         view->run->wall_seconds > 0 ? percent_of_run(view, gain) : psc_phrase_seconds(gain);
 
-    if (gain > 0)
+    /* The gain is that of all causes. */
+    if (gain > 0 && finding->causes->len > 1 &&
+        g_array_index(finding->causes, struct psc_cause, 0).share < 0.8)
+        psc_page_add(view->page, ";", "without %s the run gets %s shorter",
+                     can_balance ? "the imbalance" : "the wait", amount.text);
+    else if (gain > 0)
         psc_page_add(view->page, ";", "%s it and the run gets %s shorter",
                      can_balance ? "balance" : "remove", amount.text);
     else if (gain == 0)

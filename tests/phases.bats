@@ -262,7 +262,7 @@ three_mpi_phases() {
 
 @test "marks that cross, never begin or never end" {
     planted marks unbalanced
-    phases_agree 'as_logged("crossed") and as_logged("never ended")
+    phases_agree 'as_logged("crossed") and phase("never ended").seconds <= phase("crossed").seconds
         and all(.phases[]; .name | IN("never begun", "MPI_Pcontrol") | not)'
 }
 

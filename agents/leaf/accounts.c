@@ -5,11 +5,12 @@
 #include <math.h>
 
 enum {
-    MAX_ENTRIES = 1 << 18
+    MAX_ENTRIES = 1 << 18,
+    MAX_SUMMARISED = 4096, /* entries */
 };
 
 /* Parts of a rank's life, and of a site's samples, below which a summary leaves things out. */
-static const double least_site = 0.002;
+static const double least_site = 0.0005;
 static const double least_line = 0.005, least_function = 0.001;
 
 struct entry {
@@ -85,12 +86,39 @@ void psc_accounts_destroy(struct psc_accounts *accounts)
     g_free(accounts);
 }
 
+static double size_of(const struct psc_account *account)
+{
+    return fmax(account->sampled_ns,
+                fmax(account->sums[PSC_DELAY_SENT], account->sums[PSC_DELAY_RECEIVED]));
+}
+
+static double total_size(const struct psc_accounts *accounts)
+{
+    GHashTableIter iterator;
+    gpointer account;
+    double ns = 0;
+
+    for (g_hash_table_iter_init(&iterator, accounts->all);
+         g_hash_table_iter_next(&iterator, &account, NULL);)
+        ns += size_of(account);
+    return ns;
+}
+
+static gboolean is_small(gpointer account, gpointer same G_GNUC_UNUSED, gpointer limit)
+{
+    return size_of(account) <= *(double *)limit;
+}
+
 struct psc_account *psc_accounts_find(struct psc_accounts *accounts, uint64_t site)
 {
     struct psc_account *account = g_hash_table_lookup(accounts->all, &site);
 
-    if (account || g_hash_table_size(accounts->all) >= PSC_MAX_DELAYS)
+    if (account)
         return account;
+    /* At least half of them go, so that a bottleneck which begins late finds room. */
+    if (g_hash_table_size(accounts->all) >= PSC_MAX_DELAYS)
+        g_hash_table_foreach_remove(accounts->all, is_small,
+                                    &(double){2 * total_size(accounts) / PSC_MAX_DELAYS});
     account = g_new(struct psc_account, 1);
     *account = (struct psc_account){
         .site = site,
@@ -203,7 +231,7 @@ static double weight_of(const struct psc_excess *excess)
 
 /* Light lines of a function are put together, and what is still light is left out. */
 static void add_excesses(const struct psc_accounts *accounts, const struct psc_account *account,
-                         struct psc_delay *delay)
+                         double least_ns, struct psc_delay *delay)
 {
     g_autoptr(GHashTable) lines = psc_excesses_create();
     g_autoptr(GHashTable) functions = psc_excesses_create();
@@ -219,7 +247,7 @@ static void add_excesses(const struct psc_accounts *accounts, const struct psc_a
          g_hash_table_iter_next(&iterator, &each, NULL);) {
         struct psc_excess excess = *(struct psc_excess *)each;
         for (size_t i = 0; !excess.is_between && i < excess.path.depth &&
-                           weight_of(&excess) < least_line * account->sampled_ns;
+                           weight_of(&excess) < fmax(least_ns, least_line * account->sampled_ns);
              i++) {
             excess.path.frames[i].line = 0;
             excess.path.frames[i].offset *= !excess.path.frames[i].function;
@@ -228,12 +256,11 @@ static void add_excesses(const struct psc_accounts *accounts, const struct psc_a
     }
     for (g_hash_table_iter_init(&iterator, functions);
          g_hash_table_iter_next(&iterator, &each, NULL);)
-        if (weight_of(each) >= least_function * account->sampled_ns)
+        if (weight_of(each) >= fmax(least_ns, least_function * account->sampled_ns))
             psc_excesses_add(delay->excesses, each, PSC_MAX_EXCESSES);
 }
 
-static void add_account(const struct psc_accounts *accounts, const struct psc_account *account,
-                        struct psc_delay *delay)
+static void add_account(const struct psc_account *account, struct psc_delay *delay)
 {
     GHashTableIter iterator;
     gpointer rank;
@@ -246,7 +273,6 @@ static void add_account(const struct psc_accounts *accounts, const struct psc_ac
         psc_front_add_rank(&delay->late, GPOINTER_TO_INT(rank), *(double *)excess);
         delay->reach_ns = fmax(delay->reach_ns, round(*(double *)excess));
     }
-    add_excesses(accounts, account, delay);
 }
 
 static void add_waits(const struct psc_accounts *accounts, struct psc_rank *rank,
@@ -291,14 +317,16 @@ void psc_accounts_summarise(const struct psc_accounts *accounts, const GPtrArray
                     add_waits(accounts, rank, profile, cost, summary);
         }
     }
+    double least_entry = total_size(accounts) / MAX_SUMMARISED;
     g_hash_table_iter_init(&iterator, accounts->all);
     while (g_hash_table_iter_next(&iterator, &each, NULL)) {
         const struct psc_account *account = each;
-        double ns = fmax(account->sums[PSC_DELAY_SENT], account->sums[PSC_DELAY_RECEIVED]);
-        struct psc_delay *delay = fmax(ns, account->sampled_ns) > least * PSC_BILLION
+        struct psc_delay *delay = size_of(account) > least * PSC_BILLION
                                       ? psc_summary_delay(summary, account->site)
                                       : NULL;
-        if (delay)
-            add_account(accounts, account, delay);
+        if (!delay)
+            continue;
+        add_account(account, delay);
+        add_excesses(accounts, account, least_entry, delay);
     }
 }

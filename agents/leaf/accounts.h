@@ -30,7 +30,7 @@ struct psc_accounts *psc_accounts_create(struct psc_traces *traces);
 /* Accepts NULL. */
 void psc_accounts_destroy(struct psc_accounts *accounts);
 
-/* NULL past the limit. */
+/* Valid until the next call: past the limit, the small ones are forgotten. */
 struct psc_account *psc_accounts_find(struct psc_accounts *accounts, uint64_t site);
 void psc_accounts_forget(struct psc_accounts *accounts, uint64_t site);
 

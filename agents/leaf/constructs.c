@@ -61,6 +61,19 @@ struct psc_profile *psc_constructs_tail(struct psc_rank *rank)
     return psc_rank_profile(rank, psc_places_copy(rank->places, place), PSC_METRIC_OMP_SERIAL);
 }
 
+/* The sample has landed after the instruction. */
+static const struct psc_place *place_of_atomic(struct psc_rank *rank, struct psc_trace *trace)
+{
+    struct psc_frame before = {trace->frames[0].module, trace->frames[0].offset - 1};
+    struct psc_place place;
+
+    if (trace->atomic)
+        return trace->atomic;
+    psc_places_frames(rank->places, before, &place, 1);
+    place.call = psc_intern("omp atomic");
+    return trace->atomic = psc_places_copy(rank->places, place);
+}
+
 void psc_constructs_add_atomic(struct psc_rank *rank, const struct psc_moment *moment)
 {
     struct atomic wanted = {.thread = moment->thread,
@@ -69,14 +82,8 @@ void psc_constructs_add_atomic(struct psc_rank *rank, const struct psc_moment *m
 
     if (rank->segment->serial.threads < 2)
         return;
-    /* The sample has landed after the instruction. */
-    struct psc_frame before = {moment->trace->frames[0].module,
-                               moment->trace->frames[0].offset - 1};
-    struct psc_place place;
-    psc_places_frames(rank->places, before, &place, 1);
-    place.call = psc_intern("omp atomic");
     struct psc_profile *profile =
-        psc_rank_profile(rank, psc_places_copy(rank->places, place), PSC_METRIC_OMP_ATOMIC);
+        psc_rank_profile(rank, place_of_atomic(rank, moment->trace), PSC_METRIC_OMP_ATOMIC);
     if (!profile->atomics)
         profile->atomics = g_array_new(false, false, sizeof wanted);
     for (guint i = 0; !atomic && i <= profile->atomics->len; i++) {

@@ -17,12 +17,16 @@ struct point {
 static void skip_delay(const struct psc_rank *rank, struct psc_profile *profile)
 {
     double *values = profile->site.metrics.value;
+    double whole = values[profile->cost];
 
     if (rank->scope.resumed == rank->now && !profile->baseline)
         profile->baseline = g_memdup2(values, sizeof *profile->baseline);
-    for (int metric = 0; rank->scope.resumed && profile->baseline && metric < PSC_METRIC_COUNT;
-         metric++)
+    if (!rank->scope.resumed || !profile->baseline)
+        return;
+    for (int metric = 0; metric < PSC_METRIC_COUNT; metric++)
         values[metric] = fmax(0, values[metric] - profile->baseline->value[metric]);
+    for (guint i = 0; profile->lost && whole > 0 && i < profile->lost->len; i++)
+        g_array_index(profile->lost, double, i) *= values[profile->cost] / whole;
 }
 
 /* Keeps the points evenly spaced, though experiments are not. */

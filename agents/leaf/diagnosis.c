@@ -183,8 +183,9 @@ static void add_remarks(struct psc_summary *summary, const struct psc_rank *rank
 
     if (rank->threads.problem)
         psc_summary_remark(summary,
-                           "No samples were taken: %s. Without them, psc cannot name the code "
+                           "No samples were taken%s: %s. Without them, psc cannot name the code "
                            "that causes a wait, nor find frequent atomics.",
+                           rank->history.moments->len ? " of some threads" : "",
                            rank->threads.problem);
     else if (rank->threads.restless_seconds > psc_rank_life(rank) / 4)
         psc_summary_remark(summary,
@@ -228,7 +229,7 @@ static void add_rank(struct psc_summary *summary, const struct psc_rank *rank)
     summary->totals[PSC_TOTAL_DROPPED_RECORDS] += (double)rank->segment->ring.dropped;
     summary->totals[PSC_TOTAL_UNCOUNTED_CALLS] += (double)rank->segment->uncounted_calls;
     summary->totals[PSC_TOTAL_WITHOUT_MPI] += !rank->has_mpi;
-    summary->totals[PSC_TOTAL_SUPERSEDED] += rank->segment->superseded != 0;
+    summary->totals[PSC_TOTAL_SUPERSEDED] += !rank->has_mpi && rank->segment->superseded;
     summary->totals[PSC_TOTAL_UNSEEN] +=
         !rank->has_mpi && rank->segment->ompt_taken && !rank->constructs->len;
     summary->threads = MAX(summary->threads, MIN(rank->segment->serial.threads, PSC_MAX_TEAM));

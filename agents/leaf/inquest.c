@@ -60,30 +60,32 @@ static double book_moment(const struct psc_booking *booking, const struct psc_mo
 
 /* The time between the event with this index and the one before, as far as it is in the interval.
  */
-static void book_stretch(const struct psc_booking *booking, struct psc_rank *rank, guint next,
+static void book_stretch(struct psc_booking booking, struct psc_rank *rank, guint next,
                          struct interval interval)
 {
     const struct psc_history *history = &rank->history;
     bool is_sampled = history->sampled_since != INT64_MAX;
-    double rest = (double)(interval.until - (is_sampled ? MAX(interval.from, history->sampled_since)
-                                                        : interval.from));
+    int64_t from = is_sampled ? MAX(interval.from, history->sampled_since) : interval.from;
+    double rest = (double)(interval.until - from);
     double period = history->period * PSC_BILLION;
     double variance = period * fmin(rest, period / 4);
     const struct psc_moment *moment;
 
     if (rest <= 0)
         return;
+    /* The samples also stand for the moment before sampling began. */
+    booking.weight *= fmin(2, (double)(interval.until - interval.from) / rest);
     for (guint i = psc_history_moment_at(history, interval.from);
          (moment = moment_in(rank, i, interval)); i++)
         if (moment->leads)
-            rest -= book_moment(booking, moment, moment->is_late ? moment->thread : -1);
+            rest -= book_moment(&booking, moment, moment->is_late ? moment->thread : -1);
     /* Before the first call that has left a record comes MPI_Init. */
     struct psc_event first = {.slot = rank->has_mpi && !history->events_since ? 0 : PSC_NO_SLOT};
     struct psc_pursuit between = {
         .next = place_of(rank, event_at(rank, next)),
         .previous = place_of(rank, next ? event_at(rank, next - 1) : &first),
         .activity = is_sampled ? PSC_ACTIVITY_OFF_CPU : PSC_ACTIVITY_UNKNOWN};
-    psc_account_book(booking, between, rest, variance, -1);
+    psc_account_book(&booking, between, rest, variance, -1);
 }
 
 /* All that lies between the long calls. */
@@ -97,7 +99,7 @@ static void book_work(const struct psc_booking *booking, struct psc_rank *rank,
     for (guint i = psc_history_event_at(&rank->history, from); from < interval.until; i++) {
         const struct psc_event *event = event_at(rank, i);
         int64_t until = event ? MIN(event->enter, interval.until) : interval.until;
-        book_stretch(booking, rank, i, (struct interval){from, until});
+        book_stretch(*booking, rank, i, (struct interval){from, until});
         from = event ? event->exit : until;
     }
 }
@@ -192,8 +194,6 @@ void psc_inquest_open(const struct psc_match *match, void *context)
                                 .is_urgent = profile->site.requests & PSC_REQUEST_SAMPLES};
     struct psc_booking booking = {psc_accounts_find(inquest->accounts, charge.site), rank->number,
                                   false, charge.sample_weight};
-    if (!booking.account)
-        return;
     book_work(&booking, rank, before);
     psc_account_add(&booking, PSC_DELAY_SENT, ns / chance);
     psc_courier_charge(inquest->intake->courier, &charge);
@@ -203,11 +203,11 @@ void psc_inquest_open(const struct psc_match *match, void *context)
 void psc_inquest_answer(const struct psc_inquest *inquest, const struct psc_charge *charge)
 {
     struct psc_rank *rank = g_hash_table_lookup(inquest->by_number, GUINT_TO_POINTER(charge->late));
-    struct psc_booking booking = {psc_accounts_find(inquest->accounts, charge->site),
+    struct psc_booking booking = {rank ? psc_accounts_find(inquest->accounts, charge->site) : NULL,
                                   (int)charge->late, true, charge->sample_weight};
     struct interval interval = {charge->since, charge->until};
 
-    if (!rank || !booking.account || charge->wait_ns <= 0)
+    if (!booking.account || charge->wait_ns <= 0)
         return;
     if (charge->is_urgent)
         psc_threads_hurry(&rank->threads, rank->now);
@@ -278,9 +278,8 @@ void psc_inquest_summarise(const struct psc_inquest *inquest, struct psc_summary
             continue;
         struct psc_booking booking = open_account(inquest, rank, psc_constructs_tail(rank));
         tail = psc_constructs_tail(rank)->delay_site;
-        if (booking.account)
-            book_work(&booking, rank,
-                      (struct interval){psc_ticks_to_time(rank->scale, since), rank->now});
+        book_work(&booking, rank,
+                  (struct interval){psc_ticks_to_time(rank->scale, since), rank->now});
     }
     psc_accounts_summarise(inquest->accounts, inquest->ranks, summary);
     psc_accounts_forget(inquest->accounts, tail);

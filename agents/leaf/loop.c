@@ -108,8 +108,20 @@ static bool only_posts(const struct beat *beat)
            g_str_has_prefix(call, "MPI_Put") || g_str_has_prefix(call, "MPI_Get");
 }
 
-/* The count that most of the widest beats agree on. Of two, the higher: the other is likelier to be
- * output now and then. A beat that is met a few times for each of another's agrees with it. */
+/* A function has a vote for each time that it is met, which its sites share. So work that is done
+ * now and then, such as output, loses even if it has many sites. */
+static double weight_of(const struct beat *voters, guint count, guint index)
+{
+    const struct beat *voter = &voters[index];
+    double sites = 0;
+
+    for (guint i = 0; i < count; i++)
+        sites += voters[i].profile->site.function == voter->profile->site.function;
+    return voter->count / sites * (only_posts(voter) ? 0.01 : 1);
+}
+
+/* The count that the widest beats agree on. One that is met a few times for each of another's
+ * agrees with it. */
 static struct beat elect(struct psc_rank *rank, const GArray *beats)
 {
     struct beat voters[MAX_VOTERS];
@@ -132,12 +144,11 @@ static struct beat elect(struct psc_rank *rank, const GArray *beats)
                 fabs(voters[j].count - times * party.count) > (times > 1 ? 0 : 0.02 * party.count))
                 continue;
             votes +=
-                (only_posts(&voters[j]) ? 0.1 : 1) * (voters[j].count == party.count ? 1 : 0.9);
+                weight_of(voters, count, j) * (voters[j].count == times * party.count ? 1 : 0.9);
             party.first = MIN(party.first, voters[j].first);
             party.last = MAX(party.last, voters[j].last);
         }
-        if (party.count >= FEWEST_ITERATIONS &&
-            (votes > most + 0.01 || (votes > most - 0.01 && party.count > winner.count))) {
+        if (party.count >= FEWEST_ITERATIONS && votes > most) {
             winner = party;
             most = votes;
         }

@@ -31,17 +31,24 @@ struct usage {
 
 static unsigned context_count(const struct psc_rank *rank)
 {
-    uint32_t count = rank->segment->context_count;
-
-    return MIN(count, PSC_MAX_CONTEXTS);
+    return rank->context_names->len;
 }
 
 static const char *name_of(const struct psc_rank *rank, unsigned index)
 {
-    const struct psc_context *context = &rank->segment->contexts[index];
-    g_autofree char *name = g_strndup(context->name, sizeof context->name);
+    return rank->context_names->pdata[index];
+}
 
-    return psc_intern(*name ? name : "(no name)");
+/* A context never changes its name. */
+static void read_names(struct psc_rank *rank)
+{
+    uint32_t count = rank->segment->context_count;
+
+    while (rank->context_names->len < MIN(count, PSC_MAX_CONTEXTS)) {
+        const struct psc_context *context = &rank->segment->contexts[rank->context_names->len];
+        g_autofree char *name = g_strndup(context->name, sizeof context->name);
+        g_ptr_array_add(rank->context_names, (gpointer)psc_intern(*name ? name : "(no name)"));
+    }
 }
 
 static unsigned parent_of(const struct psc_rank *rank, unsigned index)
@@ -57,12 +64,12 @@ static struct psc_scope scope_of_mark(const struct psc_rank *rank, const char *n
     memset(scope.excludes, true, sizeof scope.excludes);
     for (unsigned index = 1; index < context_count(rank); index++) {
         struct psc_context context = rank->segment->contexts[index];
-        const char *own = name_of(rank, index);
         scope.excludes[index] = scope.excludes[parent_of(rank, index)];
-        if (!scope.excludes[index] || (exact ? own != name : g_ascii_strcasecmp(own, name) != 0))
+        if (!scope.excludes[index] || (exact ? name_of(rank, index) != name
+                                             : g_ascii_strcasecmp(name_of(rank, index), name) != 0))
             continue;
         scope.is_confined = true;
-        scope.name = own;
+        scope.name = name_of(rank, index);
         if (context.is_early && !exact)
             continue;
         scope.excludes[index] = false;
@@ -116,9 +123,9 @@ static struct psc_scope scope_named(struct psc_rank *rank, const char *name)
 
 void psc_phases_choose(struct psc_rank *rank, const Psc__Settings *settings)
 {
-    int64_t resumed = rank->scope.resumed;
     struct psc_scope *scope = &rank->scope;
 
+    read_names(rank);
     rank->loop = psc_loop_find(rank, NULL);
     *scope = scope_named(rank, settings->phase ? settings->phase : first_marked_phase(rank));
     if ((!settings->phase && !settings->delay) || (!scope->until && !scope->executions))
@@ -126,8 +133,9 @@ void psc_phases_choose(struct psc_rank *rank, const Psc__Settings *settings)
     if (!settings->delay || !scope->until)
         return;
     /* Of a loop that is not marked, the monitor knows nothing: we skip what we have seen so far. */
-    scope->resumed =
-        resumed || scope->executions <= settings->delay || rank->ended ? resumed : rank->now;
+    if (!rank->resumed && scope->executions > settings->delay && !rank->ended)
+        rank->resumed = rank->now;
+    scope->resumed = rank->resumed;
     if (scope->resumed)
         scope->seconds = fmax(0, (double)(scope->until - scope->resumed) / PSC_BILLION);
     else

@@ -75,6 +75,7 @@ struct psc_rank *psc_rank_create(const struct psc_join *join, struct psc_segment
                               .now = joined,
                               .last_completion = joined,
                               .slots = g_array_new(false, true, sizeof(struct psc_rank_slot)),
+                              .context_names = g_ptr_array_new(),
                               .constructs = g_ptr_array_new(),
                               .profiles = g_ptr_array_new_with_free_func(destroy_profile),
                               .by_place = g_hash_table_new(hash_profile, profiles_equal)};
@@ -92,6 +93,7 @@ void psc_rank_destroy(struct psc_rank *rank)
     psc_history_clear(&rank->history);
     psc_space_destroy(rank->space);
     g_ptr_array_unref(rank->constructs);
+    g_ptr_array_unref(rank->context_names);
     psc_segment_unmap(rank->segment);
     g_array_unref(rank->slots);
     g_ptr_array_unref(rank->profiles);
@@ -109,7 +111,7 @@ void psc_rank_check(struct psc_rank *rank, int64_t now, bool give_up)
     uint64_t completed = psc_segment_completed_calls(rank->segment);
 
     rank->finalized = finalized != 0;
-    rank->ended = finalized || dead || give_up || rank->segment->superseded;
+    rank->ended = finalized || dead || give_up || (!rank->has_mpi && rank->segment->superseded);
     rank->now = finalized ? psc_ticks_to_time(rank->scale, finalized) : now;
     if (completed != rank->completed_calls)
         rank->last_completion = rank->now;

@@ -36,7 +36,8 @@ struct psc_rank {
     struct psc_scope scope;
     struct psc_loop loop;
     int64_t started, joined, now; /* `now` stops when the rank ends */
-    int64_t observed;
+    int64_t observed, resumed;
+    GPtrArray *context_names; /* interned */
     bool ended, finalized;
     uint64_t completed_calls;
     int64_t last_completion;

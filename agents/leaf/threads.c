@@ -28,8 +28,8 @@ static void clear_thread(gpointer thread)
 
 void psc_threads_init(struct psc_threads *threads)
 {
-    *threads =
-        (struct psc_threads){.list = g_array_new(false, true, sizeof(struct psc_rank_thread))};
+    *threads = (struct psc_threads){
+        .list = g_array_new(false, true, sizeof(struct psc_rank_thread)), .read = psc_now_ns()};
     g_array_set_clear_func(threads->list, clear_thread);
 }
 
@@ -49,7 +49,7 @@ static int64_t choose_period(struct psc_rank *rank, unsigned crowd, int64_t now)
     int64_t period = CLAMP((now - rank->joined) / EARLY_SAMPLES, first_period, longest_period);
 
     if (now < threads->wanted) {
-        threads->hurried += now - threads->read;
+        threads->hurried += MAX(0, now - threads->read);
         period = MIN(period, MAX(threads->hurried / WANTED_SAMPLES, shortest_period));
     }
     threads->read = now;

@@ -13,7 +13,8 @@ struct psc_trace {
     enum psc_activity activity; /* of the library that the first frame had called, if any */
 
     bool is_atomic;
-    struct psc_path *path; /* NULL until it is asked for */
+    const struct psc_place *atomic; /* its place; NULL until it is needed */
+    struct psc_path *path;          /* NULL until it is asked for */
 };
 
 struct psc_traces;

@@ -83,7 +83,7 @@ GHashTable *psc_excesses_create(void)
     return g_hash_table_new_full(hash_excess, excesses_equal, destroy_excess, NULL);
 }
 
-void psc_excesses_add(GHashTable *excesses, const struct psc_excess *part, guint limit)
+bool psc_excesses_add(GHashTable *excesses, const struct psc_excess *part, guint limit)
 {
     struct psc_excess *excess = g_hash_table_lookup(excesses, part);
 
@@ -101,6 +101,7 @@ void psc_excesses_add(GHashTable *excesses, const struct psc_excess *part, guint
         psc_rankset_add_all(excess->ranks, part->ranks);
     if (excess && part->threads)
         psc_rankset_add_all(excess->threads, part->threads);
+    return excess;
 }
 
 static void destroy_delay(gpointer pointer)
@@ -126,8 +127,12 @@ struct psc_delay *psc_summary_delay(struct psc_summary *summary, uint64_t site)
 {
     struct psc_delay *delay = g_hash_table_lookup(summary->delays, &site);
 
-    if (delay || g_hash_table_size(summary->delays) >= PSC_MAX_DELAYS)
+    if (delay)
         return delay;
+    if (g_hash_table_size(summary->delays) >= PSC_MAX_DELAYS) {
+        summary->totals[PSC_TOTAL_CAUSES_LEFT_OUT]++;
+        return NULL;
+    }
     delay = g_new(struct psc_delay, 1);
     *delay = (struct psc_delay){.site = site,
                                 .partners = psc_rankset_create(),
@@ -148,6 +153,21 @@ void psc_delay_add_pass(struct psc_delay *delay, struct psc_pass pass)
     }
     if (delay->passes->len < PSC_MAX_PASSES)
         g_array_append_val(delay->passes, pass);
+}
+
+double psc_delay_settled_ns(const struct psc_delay *delay)
+{
+    double ns = delay->sums[PSC_DELAY_RECEIVED];
+    double onward = 0;
+
+    for (guint i = 0; i < delay->passes->len; i++) {
+        const struct psc_pass *pass = &g_array_index(delay->passes, struct psc_pass, i);
+        if (pass->site == delay->site)
+            ns -= pass->ns;
+        else
+            onward += pass->ns;
+    }
+    return fmax(1, fmax(ns, onward));
 }
 
 static size_t bit_of(const struct psc_busy_rank *rank, const struct psc_place *place)

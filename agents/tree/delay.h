@@ -9,6 +9,7 @@ enum {
     PSC_FRONT_OCTAVES = 3,
     PSC_MAX_DELAYS = 4096,
     PSC_MAX_EXCESSES = 1024,
+    PSC_MAX_ALL_EXCESSES = 16384,
     PSC_MAX_PASSES = 256,
 };
 
@@ -69,10 +70,13 @@ struct psc_delay *psc_summary_delay(struct psc_summary *summary, uint64_t site);
 
 /* An empty set of excesses. */
 GHashTable *psc_excesses_create(void);
-/* Adds to the entry for the same thing. The sets may be NULL. */
-void psc_excesses_add(GHashTable *excesses, const struct psc_excess *part, guint limit);
+/* Adds to the entry for the same thing. The sets may be NULL. False past the limit. */
+bool psc_excesses_add(GHashTable *excesses, const struct psc_excess *part, guint limit);
 
 void psc_delay_add_pass(struct psc_delay *delay, struct psc_pass pass);
+
+/* The charges that did not only pass on along a chain of ranks at this same site. */
+double psc_delay_settled_ns(const struct psc_delay *delay);
 
 /* One of the ranks that waited least. They bound what can be gained without changing them. */
 struct psc_busy_rank {

@@ -45,8 +45,10 @@ static Psc__Excess *pack_excess(const struct psc_excess *excess, GPtrArray *aren
     return message;
 }
 
-static void add_excess(struct psc_delay *delay, const Psc__Excess *message, int job_size)
+static void add_excess(struct psc_summary *summary, struct psc_delay *delay,
+                       const Psc__Excess *message)
 {
+    guint before = g_hash_table_size(delay->excesses);
     g_autoptr(psc_rankset) ranks = psc_rankset_create();
     g_autoptr(psc_rankset) threads = psc_rankset_create();
     struct psc_excess excess = {message->activity <= PSC_ACTIVITY_IN_OPENMP ? message->activity : 0,
@@ -57,9 +59,11 @@ static void add_excess(struct psc_delay *delay, const Psc__Excess *message, int 
                                 ranks,
                                 threads};
 
-    psc_wire_add_ranks(ranks, message->ranks, job_size);
+    psc_wire_add_ranks(ranks, message->ranks, summary->job_size);
     psc_wire_add_ranks(threads, message->threads, PSC_MAX_TEAM);
-    psc_excesses_add(delay->excesses, &excess, PSC_MAX_EXCESSES);
+    summary->totals[PSC_TOTAL_CAUSES_LEFT_OUT] += !psc_excesses_add(
+        delay->excesses, &excess, summary->excesses < PSC_MAX_ALL_EXCESSES ? PSC_MAX_EXCESSES : 0);
+    summary->excesses += g_hash_table_size(delay->excesses) - before;
 }
 
 static Psc__Delay *pack_delay(struct psc_delay *delay, GPtrArray *arena)
@@ -108,7 +112,7 @@ static void add_delay(struct psc_summary *summary, const Psc__Delay *message)
     add_front(&delay->late, message->late, summary->job_size);
     psc_wire_add_ranks(delay->partners, message->partners, summary->job_size);
     for (size_t i = 0; i < message->n_excesses; i++)
-        add_excess(delay, message->excesses[i], summary->job_size);
+        add_excess(summary, delay, message->excesses[i]);
     for (size_t i = 0; i < MIN(message->n_passed_sites, message->n_passed_ns); i++)
         psc_delay_add_pass(delay, (struct psc_pass){message->passed_sites[i],
                                                     psc_wire_sane(message->passed_ns[i])});

@@ -126,6 +126,7 @@ enum psc_total {
     PSC_TOTAL_WITHOUT_MPI,
     PSC_TOTAL_SUPERSEDED, /* processes without MPI that have since become a rank of another job */
     PSC_TOTAL_UNSEEN,     /* processes without MPI whose OpenMP runtime has told us nothing */
+    PSC_TOTAL_CAUSES_LEFT_OUT, /* delays and excesses beyond the limits */
     PSC_TOTALS,
 };
 
@@ -156,6 +157,7 @@ struct psc_summary {
     GHashTable *delays;   /* a set of struct psc_delay */
     GArray *busiest;      /* struct psc_busy_rank, the busiest first */
     GArray *phases;       /* struct psc_merged_phase */
+    size_t excesses;      /* that messages have added to them */
     unsigned threads;     /* of the largest OpenMP team */
 };
 typedef struct psc_summary psc_summary;
