@@ -6,6 +6,7 @@ EXTRA_DIST += tests/fuzz/report.dict tests/fuzz/run
 tests_fuzz_libstage_a_SOURCES = \
 	tests/fuzz/input.c tests/fuzz/input.h \
 	tests/fuzz/message.c tests/fuzz/message.h \
+	tests/fuzz/sampler.c tests/fuzz/sampler.h \
 	tests/fuzz/stage.c tests/fuzz/stage.h
 
 fuzz_flags = -fsanitize=fuzzer -Wl,--wrap=psc_brood_start_relay,--wrap=fsync

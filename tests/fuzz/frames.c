@@ -7,6 +7,7 @@
 #include "proto/channel.h"
 #include "proto/join.h"
 #include "tests/fuzz/message.h"
+#include "tests/fuzz/sampler.h"
 #include "tests/fuzz/stage.h"
 
 #include <sys/socket.h>
@@ -21,7 +22,7 @@ static struct play {
     struct event_base *base;
     struct event *step;
     int steps, opening_steps;
-    bool has_parent;
+    bool has_parent, is_leaf;
     char *listener; /* its name */
     GArray *lines;  /* our ends, the newest last */
     int dialled;    /* the line that the agent opened last */
@@ -146,6 +147,9 @@ static void improvise(GPtrArray *arena)
     if (action < 10) {
         Psc__Frame__ContentCase kind = action > 6 ? PSC__FRAME__CONTENT_STATUS : 0;
         send_frame(line, make_up_frame(&play.input, kind, arena), action == 6);
+    } else if (action == 10 && play.is_leaf) {
+        send_frame(open_line(), make_up_frame(&play.input, PSC__FRAME__CONTENT_MARKS, arena),
+                   false);
     } else if (action < 12) {
         greet(arena);
     } else if (action == 12) {
@@ -209,10 +213,12 @@ static void play_against_leaf(const struct psc_agent *agent)
 {
     int door[2];
 
+    sampler_set_script(input_bytes(&play.input));
     g_assert(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, door) == 0);
     struct psc_segment *segment = stage_rank(door[0], 0, 4, input_choice(&play.input, 2));
     /* What it hears has to meet a message and a collective call of its own. */
     segment->slot_count = segment->slots[0].ready = 1;
+    segment->age_ns = PSC_SECOND;
     for (uint32_t i = 0; i < 4; i++)
         segment->ring.records[segment->ring.head++] =
             (struct psc_record){.id = 1 + i / 2,
@@ -233,6 +239,7 @@ static void play_against_agent(bool is_leaf)
                               psc_brood_create(play.base, "/nonexistent", contact)};
 
     play.has_parent = true;
+    play.is_leaf = is_leaf;
     play.opening_steps = is_leaf ? 0 : 5;
     if (is_leaf)
         play_against_leaf(&agent);

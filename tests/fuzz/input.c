@@ -55,10 +55,25 @@ GBytes *input_bytes(struct input *input)
 
 char *input_text(struct input *input)
 {
-    static const char *const texts[] = {
-        "",          "MpiTime",        "LateSender", "WaitAtBarrier", "SmallMessages",
-        "Hang",      "MpiPolling",     "MPI_Recv",   "MPI_Send",      "/src/a.c",
-        "<&\"]]>%n", "\033[2J\r\n\xff"};
+    static const char *const texts[] = {"",
+                                        "MpiTime",
+                                        "LateSender",
+                                        "LateSender",
+                                        "LateSender",
+                                        "WaitAtBarrier",
+                                        "SmallMessages",
+                                        "Hang",
+                                        "MpiPolling",
+                                        "MPI_Recv",
+                                        "MPI_Send",
+                                        "/src/a.c",
+                                        "OmpSerialCode",
+                                        "OmpImbalanceLoop",
+                                        "LoadImbalance",
+                                        "SharedCore",
+                                        "main loop",
+                                        "<&\"]]>%n",
+                                        "\033[2J\r\n\xff"};
 
     if (input_choice(input, 8))
         return g_strdup(ONE_OF(input, texts));

@@ -1,8 +1,29 @@
 #include "tests/fuzz/message.h"
 
 #include "agents/tree/arena.h"
+#include "agents/tree/delay.h"
+#include "agents/tree/summary_wire.h"
 
 static void *make_up(struct input *input, const ProtobufCMessageDescriptor *type, GPtrArray *arena);
+
+/* Findings, delays and passes refer to each other by place, so most come from a few. */
+static const struct psc_place *common_place(struct input *input)
+{
+    static struct psc_place places[3];
+    unsigned index = input_choice(input, G_N_ELEMENTS(places));
+
+    places[index] = (struct psc_place){.call = psc_intern("MPI_Recv"),
+                                       .function = psc_intern(index ? "solve" : "refine"),
+                                       .line = index};
+    return &places[index];
+}
+
+static uint64_t make_up_word(struct input *input, const ProtobufCFieldDescriptor *field)
+{
+    if (strstr(field->name, "site") && input_choice(input, 4))
+        return psc_delay_site(common_place(input), PSC_METRIC_LATE_SENDER);
+    return input_number(input);
+}
 
 /* Returns the size of the value. */
 static size_t fill_value(struct input *input, const ProtobufCFieldDescriptor *field, void *value,
@@ -24,11 +45,14 @@ static size_t fill_value(struct input *input, const ProtobufCFieldDescriptor *fi
     case PROTOBUF_C_TYPE_DOUBLE:
         *(double *)value = input_real(input);
         return sizeof(double);
+    case PROTOBUF_C_TYPE_FLOAT:
+        *(float *)value = (float)input_real(input);
+        return sizeof(float);
     case PROTOBUF_C_TYPE_SINT64:
     case PROTOBUF_C_TYPE_UINT64:
     case PROTOBUF_C_TYPE_FIXED64:
     case PROTOBUF_C_TYPE_SFIXED64:
-        *(uint64_t *)value = input_number(input);
+        *(uint64_t *)value = make_up_word(input, field);
         return sizeof(uint64_t);
     default:
         *(uint32_t *)value = (uint32_t)input_number(input);
@@ -50,6 +74,8 @@ static void fill_list(struct input *input, const ProtobufCFieldDescriptor *field
 
 static void *make_up(struct input *input, const ProtobufCMessageDescriptor *type, GPtrArray *arena)
 {
+    if (type == &psc__place__descriptor && input_choice(input, 4))
+        return psc_wire_pack_place(common_place(input), arena);
     void *message = psc_arena_message(arena, type);
 
     for (unsigned i = 0; i < type->n_fields; i++) {

@@ -8,8 +8,10 @@
 #include "report/json.h"
 #include "report/text.h"
 #include "report/xml.h"
+#include "tests/fuzz/sampler.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -54,15 +56,26 @@ void stage_put_out(const struct psc_report *report)
 
 struct psc_root *stage_root(struct event_base *base, struct input *input)
 {
+    static const char *const phases[] = {NULL, "main loop", "start-up", "Hang", "0:0", "a.c:1"};
     static struct psc_root_settings settings = {.agent_path = "/nonexistent", .max_fan = 2};
 
     settings.threshold = input_choice(input, 2) ? 5 : 0;
     settings.cluster = input_choice(input, 2);
     settings.explain = input_choice(input, 8) == 7;
     settings.hang_seconds = input_choice(input, 2) ? 60 : 1e-6;
+    settings.searches_mpi = input_choice(input, 8) != 7;
+    settings.phase = phases[input_choice(input, 2) ? input_choice(input, G_N_ELEMENTS(phases)) : 0];
+    settings.wishes.delay = input_choice(input, 4) == 3;
+    settings.iterations = 1 + (input_choice(input, 8) == 7);
+    sampler_set_script(input_bytes(input));
     struct psc_root *root = psc_root_create(base, &settings, NULL);
     g_assert(root);
     return root;
+}
+
+static bool is_unknown_or_below(double value, double most)
+{
+    return isnan(value) || (value >= 0 && value <= most);
 }
 
 /* What a peer or a rank has made up must still give figures that can be shown and sorted. */
@@ -73,7 +86,12 @@ static void check_figures(const struct psc_report *report)
         g_assert(finding->severity >= 0 && finding->severity < G_MAXFLOAT);
         g_assert(finding->seconds >= 0 && finding->seconds < G_MAXFLOAT);
         g_assert(psc_rankset_last(finding->ranks) < report->run.ranks);
+        g_assert(is_unknown_or_below(finding->gain_seconds, G_MAXFLOAT));
+        g_assert(is_unknown_or_below(finding->balanced_gain_seconds, G_MAXFLOAT));
+        for (guint k = 0; k < finding->causes->len; k++)
+            g_assert(g_array_index(finding->causes, struct psc_cause, k).share >= 0);
     }
+    g_assert(is_unknown_or_below(report->efficiency.parallel, 1));
     for (guint i = 0; i < report->mpi_calls->len; i++) {
         const struct psc_call_total *call = report->mpi_calls->pdata[i];
         g_assert(call->seconds >= 0 && call->seconds < G_MAXFLOAT);
@@ -89,13 +107,14 @@ void stage_report(const struct psc_root *root)
     stage_put_out(report);
 }
 
-struct psc_segment *stage_rank(int door, uint32_t rank, uint32_t job_size, bool dead)
+struct psc_segment *stage_rank(int door, uint32_t rank, uint32_t job_size, enum fate fate)
 {
     struct psc_join join = {.version = PSC_PROTOCOL_VERSION,
-                            .pid = dead ? G_MAXINT32 : getpid(),
+                            .pid = fate == KILLED ? G_MAXINT32 : getpid(),
                             .rank = rank,
                             .size = job_size,
-                            .local_size = job_size};
+                            .local_size = job_size,
+                            .has_mpi = fate != WITHOUT_MPI};
     int fd = memfd_create("fuzzed", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 
     g_assert(ftruncate(fd, sizeof(struct psc_segment)) == 0);
@@ -103,6 +122,8 @@ struct psc_segment *stage_rank(int door, uint32_t rank, uint32_t job_size, bool 
     struct psc_segment *segment = psc_segment_map(fd);
     g_assert(segment && psc_join_send(door, &join, fd));
     close(fd);
+    segment->pid = segment->watches[0].id = segment->watches[1].id = join.pid;
+    segment->watch_count = segment->first_thread = 1;
     segment->joined = psc_ticks(false);
     return segment;
 }

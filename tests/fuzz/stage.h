@@ -16,8 +16,14 @@ struct psc_root *stage_root(struct event_base *base, struct input *input);
 /* Puts out what the root has so far. */
 void stage_report(const struct psc_root *root);
 
-/* Hands a new segment to the leaf at the other end of `door`, and returns it. A rank that is
- * `dead` has the id of no process. */
-struct psc_segment *stage_rank(int door, uint32_t rank, uint32_t job_size, bool dead);
+enum fate {
+    ALIVE,
+    KILLED, /* it has the id of no process */
+    WITHOUT_MPI,
+    FATES,
+};
+
+/* Hands a new segment to the leaf at the other end of `door`, and returns it. */
+struct psc_segment *stage_rank(int door, uint32_t rank, uint32_t job_size, enum fate fate);
 
 #endif
