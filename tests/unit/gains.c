@@ -180,6 +180,21 @@ TEST(a_wait_off_the_critical_path_gains_nothing)
     assert_imbalance(job, 0, 0);
 }
 
+/* Rank 1 waits for rank 0 at one call, and all further ranks for their predecessor at another. */
+TEST(a_pipeline_whose_head_waits_elsewhere_gains_what_the_head_does)
+{
+    g_autoptr(psc_summary) job = create_job();
+    struct psc_delay *head = cast(job, (struct role){"1", "solve", 2, .waits = 3});
+    struct psc_delay *pipeline = cast(job, (struct role){"2-63", "solve", .waits = 3});
+
+    cast(job, (struct role){"0", "solve refine", 2, .excess = 3});
+    add_excess(head, excess_in("refine main", 3, 0), "0");
+    pass_on(pipeline, head, 3);
+    pass_on(pipeline, pipeline, 61 * 3);
+    psc_rankset_add_range(pipeline->partners, (struct psc_range){1, 62, 1});
+    assert_imbalance(job, 3, 3 - 3.0 / RANKS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +204,7 @@ int main(void)
         cmocka_unit_test(an_imbalance_moves_through_all_ranks),
         cmocka_unit_test(a_runner_up_in_another_function_bounds_the_gain),
         cmocka_unit_test(a_wait_off_the_critical_path_gains_nothing),
+        cmocka_unit_test(a_pipeline_whose_head_waits_elsewhere_gains_what_the_head_does),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
