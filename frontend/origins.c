@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    MAX_HOPS = 256,
+    MAX_HOPS = 64,
     MAX_ORIGINS = 32,
 };
 
@@ -310,6 +310,8 @@ static GArray *direct_origins(const struct psc_delay *delay)
         else
             kept += origin->share;
     }
+    /* Samples that account for little of the wait do not explain all of it. */
+    kept = fmax(kept, psc_delay_settled_ns(delay) * (1 - passed_share(delay)) / 2);
     for (guint i = 0; i < origins->len; i++) {
         struct psc_origin *origin = &g_array_index(origins, struct psc_origin, i);
         origin->direct_share = origin->share / kept;
@@ -334,7 +336,8 @@ static GHashTable *create_masses(void)
 }
 
 /* Moves the blame one step along the chains, and adds to `reached` where it has been. */
-static GHashTable *hop(const struct psc_summary *summary, GHashTable *masses, GHashTable *reached)
+static GHashTable *hop(const struct psc_summary *summary, GHashTable *masses, GHashTable *reached,
+                       double least, double *circling)
 {
     GHashTable *next = create_masses();
     GHashTableIter iterator;
@@ -344,13 +347,18 @@ static GHashTable *hop(const struct psc_summary *summary, GHashTable *masses, GH
     g_hash_table_iter_init(&iterator, masses);
     while (g_hash_table_iter_next(&iterator, &key, &value)) {
         const struct psc_delay *delay = key;
-        add_mass(reached, delay, *(double *)value);
+        double mass = *(double *)value;
+        if (mass < least) {
+            *circling += g_hash_table_contains(reached, delay) ? mass : 0;
+            continue;
+        }
+        add_mass(reached, delay, mass);
+        mass /= psc_delay_settled_ns(delay);
         for (guint i = 0; i < delay->passes->len; i++) {
-            const struct psc_delay *onward = g_hash_table_lookup(
-                summary->delays, &g_array_index(delay->passes, struct psc_pass, i).site);
-            double mass = *(double *)value * share_of(delay, i);
-            if (onward && mass >= least_origin / 4)
-                add_mass(next, onward, mass);
+            struct psc_pass pass = g_array_index(delay->passes, struct psc_pass, i);
+            const struct psc_delay *onward = g_hash_table_lookup(summary->delays, &pass.site);
+            if (onward && onward != delay)
+                add_mass(next, onward, mass * pass.ns);
         }
     }
     g_hash_table_unref(masses);
@@ -368,12 +376,15 @@ static GArray *follow(const struct psc_summary *summary, const struct psc_delay 
     gpointer mass;
 
     add_mass(masses, delay, 1);
-    for (int hops = 0; hops < MAX_HOPS && g_hash_table_size(masses); hops++)
-        masses = hop(summary, masses, reached);
+    double circling = 0;
+    for (int hops = 0; g_hash_table_size(masses); hops++)
+        masses =
+            hop(summary, masses, reached, hops < MAX_HOPS ? least_origin / 4 : INFINITY, &circling);
     g_hash_table_iter_init(&iterator, reached);
     while (g_hash_table_iter_next(&iterator, &source, &mass)) {
         const GArray *own = g_hash_table_lookup(direct, source);
-        double weight = *(double *)mass;
+        /* What is still going round will end like the rest. */
+        double weight = *(double *)mass / fmax(1 - circling, 1e-6);
         for (guint i = 0; i < own->len; i++) {
             struct psc_origin origin = g_array_index(own, struct psc_origin, i);
             origin.direct_share *= source == delay ? 1 / weight : 0;

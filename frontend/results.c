@@ -62,7 +62,8 @@ static double add_clusters(struct psc_finding *finding, const struct psc_merged_
     }
     finding->severity = percent(severity_sum) / psc_rankset_count(finding->ranks);
     finding->seconds = ns / PSC_BILLION / psc_rankset_count(finding->ranks);
-    finding->confidence = merged->confidence_sum / PSC_MILLION / psc_rankset_count(finding->ranks);
+    finding->confidence =
+        fmin(1, merged->confidence_sum / PSC_MILLION / psc_rankset_count(finding->ranks));
     return ns;
 }
 
@@ -312,7 +313,7 @@ static void doubt_after_bad_launch(GPtrArray *findings, guint first)
     for (guint i = first; i < findings->len; i++)
         if (!psc_finding_is_launch_check(findings->pdata[i]) &&
             !psc_finding_is_hang(findings->pdata[i]))
-            ((struct psc_finding *)findings->pdata[i])->confidence *= 1 - queued;
+            ((struct psc_finding *)findings->pdata[i])->confidence *= fmax(0, 1 - queued);
 }
 
 void psc_report_add_results(struct psc_report *report, const struct psc_summary *summary, int job,

@@ -96,7 +96,8 @@ confined() {
 }
 
 @test "a program that repeats no call has no iterations, yet an efficiency" {
-    PREMISE=true planted loops no_calls
+    PREMISE='all(.phase != "run" or .elapsed - .mpi - .useful[0] < 0.03 * .elapsed)' \
+        planted loops no_calls
     phases_agree '.run.iterations == null and all(.phases[]; .name != "main loop")
         and (.efficiency | efficient_as("run"))'
 }

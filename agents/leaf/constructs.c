@@ -171,12 +171,12 @@ static void conclude(struct psc_profile *profile, const struct sums *sums)
     }
 }
 
-static void add_tail(const struct psc_rank *rank, double in_mpi, struct sums *sums)
+static void add_tail(const struct psc_rank *rank, struct sums *sums)
 {
     struct psc_serial serial = rank->segment->serial;
     uint64_t mpi_ticks = rank->segment->watches[psc_rank_main_thread(rank)].mpi_ticks;
     int64_t since = psc_ticks_to_time(rank->scale, serial.since);
-    double seconds = (double)(rank->now - since) / PSC_BILLION - in_mpi -
+    double seconds = (double)(rank->now - since) / PSC_BILLION - rank->in_mpi -
                      psc_ticks_to_seconds(rank->scale, mpi_ticks - serial.mpi_ticks_before);
 
     if (!serial.since || seconds <= 0 ||
@@ -188,7 +188,7 @@ static void add_tail(const struct psc_rank *rank, double in_mpi, struct sums *su
         psc_sums_add(sums->lost, (size_t)thread, &seconds, 1);
 }
 
-static void update(struct psc_rank *rank, struct psc_profile *profile, double in_mpi)
+static void update(struct psc_rank *rank, struct psc_profile *profile)
 {
     g_autoptr(GArray) delay = g_array_new(false, true, sizeof(double));
     g_autoptr(psc_rankset) leaders = psc_rankset_create();
@@ -210,13 +210,13 @@ static void update(struct psc_rank *rank, struct psc_profile *profile, double in
     if (profile->atomics)
         add_atomics(rank, profile, &sums);
     if (profile->cost == PSC_METRIC_OMP_SERIAL && !profile->slots->len)
-        add_tail(rank, in_mpi, &sums);
+        add_tail(rank, &sums);
     conclude(profile, &sums);
 }
 
-void psc_constructs_observe(struct psc_rank *rank, double in_mpi)
+void psc_constructs_observe(struct psc_rank *rank)
 {
     for (guint i = 0; i < rank->profiles->len; i++)
         if (psc_is_openmp_cost(((struct psc_profile *)rank->profiles->pdata[i])->cost))
-            update(rank, rank->profiles->pdata[i], in_mpi);
+            update(rank, rank->profiles->pdata[i]);
 }

@@ -13,8 +13,7 @@ struct psc_profile *psc_constructs_tail(struct psc_rank *rank);
 
 void psc_constructs_add_atomic(struct psc_rank *rank, const struct psc_moment *moment);
 
-/* Brings the rank's OpenMP profiles up to date. `in_mpi` is how long its main thread has been in a
- * call that has not returned. */
-void psc_constructs_observe(struct psc_rank *rank, double in_mpi);
+/* Brings the rank's OpenMP profiles up to date, after its MPI profiles. */
+void psc_constructs_observe(struct psc_rank *rank);
 
 #endif

@@ -125,11 +125,11 @@ bool psc_diagnosis_experiment(struct psc_diagnosis *diagnosis, bool last)
 
     for (guint i = 0; i < diagnosis->ranks->len; i++) {
         struct psc_rank *rank = diagnosis->ranks->pdata[i];
-        psc_threads_look(rank);
         psc_rank_locate(rank);
         psc_phases_choose(rank, &diagnosis->settings);
         observations[i] = psc_rank_observe(rank);
         psc_phases_label(rank);
+        psc_threads_look(rank);
         executions = MAX(executions, rank->scope.executions);
         is_delayed |= diagnosis->settings.delay && !rank->scope.is_confined;
         observations[i].lacks[PSC_MPI_PROPERTIES] |= !diagnosis->settings.searches_mpi;

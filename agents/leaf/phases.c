@@ -237,8 +237,8 @@ static void add_phase(const struct psc_rank *rank, const GArray *items,
     struct psc_merged_phase phase = {.name = scope->name, .kind = kind};
     int64_t begin = scope->until ? scope->from : rank->now;
 
-    for (const struct item *item = (void *)items->data;
-         item < (struct item *)items->data + items->len; item++) {
+    for (guint i = 0; i < items->len; i++) {
+        const struct item *item = &g_array_index(items, struct item, i);
         if (!psc_scope_holds(scope, item->context, item->first, item->last))
             continue;
         add_item(rank, item, &usage);

@@ -243,12 +243,9 @@ static void note_polls(const struct psc_rank *rank, struct psc_rank_slot *slot,
     slot->failed_polls = counters->failed_polls;
 }
 
-/* Returns how long the main thread has been in a call here that has not returned. */
-static double update_profile(struct psc_rank *rank, struct psc_profile *profile,
-                             const struct psc_examined *pool, GArray *thread_seconds)
+static void update_profile(struct psc_rank *rank, struct psc_profile *profile,
+                           const struct psc_examined *pool, GArray *thread_seconds)
 {
-    double unfinished = 0;
-
     profile->site.metrics = (struct psc_metrics){0};
     if (profile->blames)
         g_array_set_size(profile->blames, 0);
@@ -260,10 +257,12 @@ static double update_profile(struct psc_rank *rank, struct psc_profile *profile,
 
         note_polls(rank, slot, &counters);
         if (slot->thread == psc_rank_main_thread(rank))
-            unfinished += counters.unfinished_seconds;
+            rank->in_mpi += counters.unfinished_seconds;
         if (!psc_scope_holds(&rank->scope, counters.context, counters.first, counters.last))
             continue;
         struct psc_metrics metrics = psc_tally_metrics(slot->tally, pool, &counters);
+        if (counters.family == PSC_FAMILY_SETUP)
+            rank->setup += counters.seconds - metrics.value[PSC_METRIC_MPI_TIME];
         psc_metrics_add(&profile->site.metrics, &metrics);
         psc_sums_add(thread_seconds, MIN(slot->thread, PSC_MAX_THREAD_ROWS - 1),
                      &metrics.value[PSC_METRIC_MPI_TIME], 1);
@@ -272,7 +271,6 @@ static double update_profile(struct psc_rank *rank, struct psc_profile *profile,
     }
     if (rank->segment->concurrent)
         scale_to_busiest(&profile->site.metrics, thread_seconds);
-    return unfinished;
 }
 
 /* From the name of an MPI function to its struct psc_examined. */
@@ -310,22 +308,23 @@ void psc_rank_locate(struct psc_rank *rank)
 struct psc_observation psc_rank_observe(struct psc_rank *rank)
 {
     g_autoptr(GArray) thread_seconds = g_array_new(false, true, sizeof(double));
-    double in_mpi = 0;
 
+    rank->in_mpi = rank->setup = 0;
     g_autoptr(GHashTable) pools = pool_samples(rank);
     for (guint i = 0; i < rank->profiles->len; i++) {
         struct psc_profile *profile = rank->profiles->pdata[i];
         if (!psc_is_openmp_cost(profile->cost))
-            in_mpi +=
+            rank->in_mpi +=
                 update_profile(rank, profile, g_hash_table_lookup(pools, profile->site.place->call),
                                thread_seconds);
     }
-    psc_constructs_observe(rank, in_mpi);
+    psc_constructs_observe(rank);
     for (guint i = 0; i < rank->profiles->len; i++)
         psc_course_note(rank, rank->profiles->pdata[i]);
     rank->observed = rank->now;
     return (struct psc_observation){
-        rank->scope.is_confined ? fmax(rank->scope.seconds, 1e-9) : psc_rank_life(rank),
+        rank->scope.is_confined ? fmax(rank->scope.seconds - rank->setup, 1e-9)
+                                : psc_rank_life(rank),
         (struct psc_site **)rank->profiles->pdata,
         rank->profiles->len,
         {[PSC_MPI_PROPERTIES] = !rank->has_mpi, [PSC_OPENMP_PROPERTIES] = !rank->constructs->len}};

@@ -37,6 +37,8 @@ struct psc_rank {
     struct psc_loop loop;
     int64_t started, joined, now; /* `now` stops when the rank ends */
     int64_t observed, resumed;
+    double setup;  /* seconds of its scope in which it started or ended MPI */
+    double in_mpi; /* seconds for which its main thread had been in a call, when observed */
     GPtrArray *context_names; /* interned */
     bool ended, finalized;
     uint64_t completed_calls;

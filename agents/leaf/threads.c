@@ -14,6 +14,7 @@ enum {
 };
 /* Each context switch of a sampled thread costs some microseconds, whatever the period. */
 static const double most_switches_a_second = 2000;
+static const double notable_mpi_share = 0.3;
 static const int64_t request_lifetime = 2 * PSC_SECOND;
 
 struct reading {
@@ -163,7 +164,13 @@ void psc_threads_look(struct psc_rank *rank)
         double own = look_at(rank->pid, &g_array_index(threads->list, struct psc_rank_thread, i));
         switches = MAX(switches, own);
     }
-    if (rank->ended)
+    double before = threads->mpi_seconds;
+    threads->mpi_seconds =
+        rank->in_mpi +
+        psc_ticks_to_seconds(rank->scale,
+                             rank->segment->watches[psc_rank_main_thread(rank)].mpi_ticks);
+    /* A rank that naps or yields while it waits in MPI loses nothing by it. */
+    if (rank->ended || threads->mpi_seconds - before > notable_mpi_share * seconds)
         return;
     threads->is_restless =
         switches > most_switches_a_second * seconds / (threads->is_restless ? 2 : 1);

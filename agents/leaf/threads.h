@@ -25,6 +25,7 @@ struct psc_threads {
     int64_t wanted;      /* until when the search has asked for faster sampling */
     int64_t hurried;     /* for how long it has had that */
     int64_t read, looked;
+    double mpi_seconds; /* of the main thread, at the last look */
     double restless_seconds;
     bool is_restless; /* its threads sleep and wake too often to be sampled */
 };
