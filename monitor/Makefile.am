@@ -14,6 +14,7 @@ lib_psc_libpsc_monitor_so_SOURCES = \
 	monitor/api/marks.c \
 	monitor/core/call.c monitor/core/call.h \
 	monitor/core/detach.c monitor/core/detach.h \
+	monitor/core/dynamic.c monitor/core/dynamic.h \
 	monitor/core/guest.c monitor/core/guest.h \
 	monitor/core/knock.c monitor/core/knock.h \
 	monitor/core/loaded.c monitor/core/loaded.h \

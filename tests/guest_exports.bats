@@ -65,7 +65,7 @@ wraps_fortran_names() {
 @test "MPICH: a wrapped function has all its Fortran names" { wraps_fortran_names mpich -DLARGE; }
 
 @test "the monitor exports only the names of the functions that it wraps" {
-    exported_by "$MONITOR" | grep -Ev "$OPENMP_NAMES|^(psc_mark_v1|P?MPI_Pcontrol)$" >exports
+    exported_by "$MONITOR" | grep -Ev "$OPENMP_NAMES|^(psc_mark_v1|dlclose|P?MPI_Pcontrol)$" >exports
     grep ^MPI_ exports >wrapped
     # It has to know when a handle stops meaning what it did.
     diff <(without_local_calls <wrapped) <(grep -Evx 'MPI_(Type|Group)_free' wrapped)

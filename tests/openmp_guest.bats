@@ -153,6 +153,54 @@ in_constructor() {
 }
 @test "OpenMP guest: a region in a library's constructor" { on_both_runtimes in_constructor; }
 
+# reloading: sets RELOADER, and CONSTRUCTOR to a library that it can load.
+reloading() {
+    RELOADER=$(MPI=none MPICC=cc compile "$PROGRAMS/reloader.c")
+    CONSTRUCTOR=$(program "$CC" constructor.c -shared -fPIC \
+        "$(program "$CC" constructor.c -shared -fPIC -DHELPER)")
+}
+
+calls_during_dlopen() {
+    local strategy
+    reloading
+    for strategy in all MPI; do
+        diagnose --strategy=$strategy -- timeout 20 "$RELOADER" "$CONSTRUCTOR"
+        [[ $(<out) == 'counted 5' ]]
+    done
+}
+@test "OpenMP guest: a constructor's team calls from another library, measured or not" {
+    on_both_runtimes calls_during_dlopen
+}
+
+@test "OpenMP guest: a closed library is unloaded, and can come back" {
+    CC=gcc reloading
+    unchanged "$RELOADER" libgomp.so.1 "+$CONSTRUCTOR" "+$CONSTRUCTOR"
+    [[ $(<out) == $'counted 5\ncounted 5' ]]
+}
+
+# unusual COMPILER MODE
+unusual() {
+    rm -rf bare
+    unchanged "$(program "$1" unusual.c)" "$2"
+}
+
+@test "OpenMP guest: teams that are not measured are neither serial code nor the program's threads" {
+    unusual gcc crowd
+    holds '(.run.complete | not) and all(.findings[]; .key != "OmpSerialCode")'
+    needs clang
+    unusual clang league
+    holds '.run.ranks == 1 and all(.findings[]; .key != "OmpSerialCode")'
+    unusual clang helpers
+    holds '.run.threads == 2'
+}
+
+@test "hybrid: a team meets a new barrier during MPI_Init" {
+    use_mpi openmpi
+    unchanged "$MPIRUN" -n 1 "$(compile "$PROGRAMS/during_init.c" -fopenmp -I"$PSC_SOURCE")"
+    grep -qx 'the segment moved' err
+    holds '.run | .complete and .jobs == 1'
+}
+
 @test "OpenMP guest: GCC's code on libomp is counted once" {
     needs clang
     local mixed

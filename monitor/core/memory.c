@@ -3,10 +3,23 @@
 #include "monitor/core/guest.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void psc_memory_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void psc_memory_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
 
 static struct psc_segment *map(void *address, int flags, int fd)
 {
@@ -47,10 +60,13 @@ static bool move(struct psc_segment *segment, int fd)
 
     if (!shared)
         return false;
+    psc_memory_lock();
     copy(shared, segment);
     munmap(shared, sizeof *shared);
     segment->superseded = true;
-    return map(segment, MAP_SHARED | MAP_FIXED, fd);
+    bool moved = map(segment, MAP_SHARED | MAP_FIXED, fd);
+    psc_memory_unlock();
+    return moved;
 }
 
 int psc_memory_share(struct psc_segment *segment)

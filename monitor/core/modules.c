@@ -1,13 +1,11 @@
 #include "monitor/core/modules.h"
 
 #include "monitor/core/loaded.h"
+#include "monitor/core/memory.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void fill(struct psc_module *module, const struct psc_object *object)
 {
@@ -28,7 +26,7 @@ static uint16_t publish(struct psc_segment *segment, const struct psc_object *ob
 {
     uint32_t index = 0;
 
-    pthread_mutex_lock(&lock);
+    psc_memory_lock();
     uint32_t count = segment->module_count;
     while (index < count && (segment->modules[index].start != object->start ||
                              segment->modules[index].end != object->end))
@@ -37,7 +35,7 @@ static uint16_t publish(struct psc_segment *segment, const struct psc_object *ob
         fill(&segment->modules[index], object);
         segment->module_count = count + 1;
     }
-    pthread_mutex_unlock(&lock);
+    psc_memory_unlock();
     return (uint16_t)index;
 }
 

@@ -22,6 +22,9 @@ void *psc_lookup_variable(const char *name, const void *caller);
  * that returns 1. */
 void *psc_next_for(struct psc_symbol *symbol, const void *caller);
 
+/* What psc_next_for remembers for this caller alone, or NULL. */
+void *psc_next_routed(const struct psc_symbol *symbol, const void *caller);
+
 /* Makes sure that psc_next_for will look nothing up for this caller, if the symbol exists. */
 void psc_next_prepare_for(struct psc_symbol *symbol, const void *caller);
 

@@ -159,8 +159,7 @@ static void join_alone(void)
     struct psc_join join = {
         .job = psc_hash((uint64_t)getpid(), (uint64_t)psc_now_ns()), .size = 1, .local_size = 1};
 
-    if (!psc_process.has_joined && psc_process.wishes.openmp &&
-        !(psc_process.segment && hand_over(&join)))
+    if (!psc_process.has_joined && psc_process.wishes.openmp && !hand_over(&join))
         stop();
 }
 

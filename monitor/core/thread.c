@@ -1,5 +1,6 @@
 #include "monitor/core/thread.h"
 
+#include "monitor/core/memory.h"
 #include "monitor/core/modules.h"
 #include "monitor/core/process.h"
 
@@ -10,7 +11,6 @@
 
 _Thread_local struct psc_local psc_local;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct psc_thread *idle;
 static uint16_t thread_count;
 static pthread_key_t exit_key;
@@ -28,10 +28,10 @@ static void retire(void *state)
     thread->call = NULL;
     thread->watch->id = 0;
     psc_local.thread = NULL;
-    pthread_mutex_lock(&lock);
+    psc_memory_lock();
     thread->next_idle = idle;
     idle = thread;
-    pthread_mutex_unlock(&lock);
+    psc_memory_unlock();
 }
 
 static struct psc_thread *create(struct psc_segment *segment)
@@ -56,7 +56,7 @@ struct psc_thread *psc_thread_adopt(void)
 
     if (!segment)
         return NULL;
-    pthread_mutex_lock(&lock);
+    psc_memory_lock();
     struct psc_thread *thread = idle ? idle : create(segment);
     if (idle)
         idle = idle->next_idle;
@@ -64,13 +64,13 @@ struct psc_thread *psc_thread_adopt(void)
         has_exit_key = pthread_key_create(&exit_key, retire) == 0;
     if (has_exit_key)
         pthread_setspecific(exit_key, thread);
-    pthread_mutex_unlock(&lock);
-    if (!thread)
-        return NULL;
-    thread->watch->id = gettid();
-    thread->is_first = thread->watch->id == segment->pid;
-    if (thread->is_first)
-        segment->first_thread = thread->index + 1U;
+    if (thread) {
+        thread->watch->id = gettid();
+        thread->is_first = thread->watch->id == segment->pid;
+        if (thread->is_first)
+            segment->first_thread = thread->index + 1U;
+    }
+    psc_memory_unlock();
     psc_local.thread = thread;
     return thread;
 }

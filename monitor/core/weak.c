@@ -1,5 +1,6 @@
 #include "monitor/core/weak.h"
 
+#include "monitor/core/dynamic.h"
 #include "monitor/core/loaded.h"
 #include "monitor/core/next.h"
 
@@ -33,25 +34,9 @@ static const ElfW(Phdr) *
     for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
          part++)
         if (part->p_type == type &&
-            (!holding || (uintptr_t)holding - info->dlpi_addr - part->p_vaddr < part->p_memsz))
+            (uintptr_t)holding - info->dlpi_addr - part->p_vaddr < part->p_memsz)
             return part;
     return NULL;
-}
-
-static uintptr_t dynamic_value(const ElfW(Dyn) * entry, long tag)
-{
-    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
-        entry++;
-    return entry->d_tag == tag ? entry->d_un.d_val : 0;
-}
-
-/* The loader has added the bias already, unless the dynamic section is read-only. */
-static const void *dynamic_table(const struct dl_phdr_info *info, const ElfW(Dyn) * dynamic,
-                                 long tag)
-{
-    uintptr_t address = dynamic_value(dynamic, tag);
-
-    return (const void *)(address < info->dlpi_addr ? address + info->dlpi_addr : address);
 }
 
 static void note_reference(struct survey *survey, const struct dl_phdr_info *info, void **where,
@@ -70,19 +55,14 @@ static void note_reference(struct survey *survey, const struct dl_phdr_info *inf
 static int survey_object(struct dl_phdr_info *info, size_t size, void *context)
 {
     struct survey *survey = context;
-    const ElfW(Phdr) *part = find_part(info, PT_DYNAMIC, NULL);
+    const ElfW(Rela) *relocations = psc_dynamic_table(info, DT_RELA);
+    const ElfW(Sym) *symbols = psc_dynamic_table(info, DT_SYMTAB);
+    const char *names = psc_dynamic_table(info, DT_STRTAB);
+    size_t count = psc_dynamic_value(info, DT_RELASZ) / sizeof *relocations;
 
     (void)size;
-    if (!part)
-        return 0;
-    const ElfW(Dyn) *dynamic = (const void *)(info->dlpi_addr + part->p_vaddr);
-    const ElfW(Rela) *relocations = dynamic_table(info, dynamic, DT_RELA);
-    const ElfW(Sym) *symbols = dynamic_table(info, dynamic, DT_SYMTAB);
-    const char *names = dynamic_table(info, dynamic, DT_STRTAB);
-    size_t count = dynamic_value(dynamic, DT_RELASZ) / sizeof *relocations;
-
     /* The first DT_RELACOUNT relocations name no symbol. */
-    for (size_t i = dynamic_value(dynamic, DT_RELACOUNT); i < count; i++) {
+    for (size_t i = psc_dynamic_value(info, DT_RELACOUNT); i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
         void **where = (void **)(info->dlpi_addr + relocations[i].r_offset);
         if (symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) == STB_WEAK &&

@@ -23,23 +23,26 @@ static void run_body(void *argument)
         psc_member_arrive(member);
 }
 
-/* A lookup waits for a dlopen in progress, whose constructor may be waiting for this team. So the
- * leader does all of them, when a region comes from another object than those before. */
-static PSC_COLD void prepare_symbols(const void *function)
+/* Among several runtimes, a lookup waits for a dlopen in progress, whose constructor may be waiting
+ * for this team. So the leader does all of them, at the first region of each object. */
+static PSC_COLD void *prepare_symbols(const void *caller)
 {
-    static _Thread_local struct psc_object prepared;
-
-    if (psc_object_holds(&prepared, function) || !psc_object_holding(function, &prepared))
-        return;
     for (struct psc_symbol *symbol = __start_psc_gomp_symbols; symbol < __stop_psc_gomp_symbols;
          symbol++)
-        psc_next_prepare_for(symbol, function);
+        psc_next_prepare_for(symbol, caller);
+    return psc_next(&omp_get_thread_num_symbol, caller);
 }
 
 static struct psc_team *open_region(uintptr_t function, uintptr_t data, unsigned threads,
                                     enum psc_directive directive)
 {
     const void *caller = (const void *)function;
+    void *thread_number = psc_next_shared(&omp_get_thread_num_symbol);
+
+    if (PSC_UNLIKELY(!thread_number))
+        thread_number = psc_next_routed(&omp_get_thread_num_symbol, caller);
+    if (PSC_UNLIKELY(!thread_number))
+        thread_number = prepare_symbols(caller);
     int (*most_threads)(void) = psc_next(&omp_get_max_threads_symbol, caller);
     struct psc_team *team =
         psc_team_open(psc_code_as(function | PSC_CODE_ENTRY, directive),
@@ -47,10 +50,9 @@ static struct psc_team *open_region(uintptr_t function, uintptr_t data, unsigned
 
     if (!team)
         return NULL;
-    if (team->body.function != caller) {
-        prepare_symbols(caller);
+    if (team->body.function != caller || team->body.thread_number != thread_number) {
         team->body.function = (void (*)(void *))function;
-        team->body.thread_number = psc_next(&omp_get_thread_num_symbol, caller);
+        team->body.thread_number = thread_number;
         team->body.team_size = psc_next(&omp_get_num_threads_symbol, caller);
     }
     PSC_UPDATE(team->body.data, (void *)data);

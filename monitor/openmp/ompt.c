@@ -1,19 +1,37 @@
 /* The events of a runtime that has the OpenMP tools interface, such as LLVM's and Intel's. */
+#include "monitor/core/loaded.h"
 #include "monitor/openmp/gomp.h"
 
 #include PSC_OMPT_HEADER
 #include <stdlib.h>
+#include <unistd.h>
 
 static _Thread_local struct psc_entry entry __attribute__((tls_model("initial-exec")));
+
+static struct psc_object runtime_library; /* empty if the runtime is a part of the executable */
+
+/* LLVM's hidden helpers for target tasks are a team, which a thread of the runtime's own starts. */
+static bool starts_helpers(const void *caller)
+{
+    return psc_object_holds(&runtime_library, caller) && !psc_seat.region && gettid() != getpid();
+}
 
 static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
                               unsigned threads, int flags, const void *caller)
 {
     (void)task, (void)frame;
-    parallel->ptr =
-        psc_gomp_is_forking || flags & ompt_parallel_league
-            ? NULL
-            : psc_team_open(psc_code_of(caller, PSC_OMP_PARALLEL), threads, PSC_FROM_OMPT);
+    parallel->ptr = NULL;
+    if (psc_gomp_is_forking || starts_helpers(caller))
+        return;
+    if (!(flags & ompt_parallel_league)) {
+        parallel->ptr =
+            psc_team_open(psc_code_of(caller, PSC_OMP_PARALLEL), threads, PSC_FROM_OMPT);
+        return;
+    }
+    /* Teams run side by side, each with a leader of its own. */
+    struct psc_segment *segment = psc_process_is_measured() ? psc_process.segment : NULL;
+    if (segment)
+        segment->serial.other_leaders = 1;
 }
 
 static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *caller)
@@ -142,6 +160,8 @@ static int initialise(ompt_function_lookup_t lookup, int device, ompt_data_t *to
     ompt_set_callback_t set = (ompt_set_callback_t)lookup("ompt_set_callback");
 
     (void)device, (void)tool;
+    if (!psc_object_holding((const void *)lookup, &runtime_library) || !*runtime_library.name)
+        runtime_library = (struct psc_object){0};
     set(ompt_callback_parallel_begin, (ompt_callback_t)on_parallel_begin);
     set(ompt_callback_parallel_end, (ompt_callback_t)on_parallel_end);
     set(ompt_callback_implicit_task, (ompt_callback_t)on_implicit_task);

@@ -74,8 +74,10 @@ void psc_team_enter(struct psc_team *team, unsigned number, unsigned size)
     struct psc_thread *thread = psc_thread_self();
 
     if (PSC_UNLIKELY(size < 2 || size > team->capacity || number >= size || !thread || !segment)) {
-        if (segment && !number && size > team->capacity)
+        if (segment && !number && size > team->capacity) {
             segment->uncounted_calls++;
+            segment->serial.other_leaders = 1; /* or the region would pass for serial code */
+        }
         psc_seat =
             (struct psc_seat){number ? NULL : psc_seat.member, psc_seat.source, true, team->code};
         return;
