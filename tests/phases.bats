@@ -117,7 +117,8 @@ three_mpi_phases() {
 
 @test "the same phases under two leaf agents, on MPICH" {
     use_mpi mpich
-    three_mpi_phases --maxcluster=1
+    # Two agents start beside the two ranks.
+    PREMISE='all(.phase != "run" or .off_cpu < 0.045)' three_mpi_phases --maxcluster=1
 }
 
 @test "phases and efficiencies of an OpenMP program" {

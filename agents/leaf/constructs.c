@@ -207,6 +207,10 @@ static void update(struct psc_rank *rank, struct psc_profile *profile)
                             psc_ticks_to_time(rank->scale, construct.first),
                             psc_ticks_to_time(rank->scale, construct.last)))
             add_construct(rank, &construct, profile, &sums);
+    /* The first region starts the threads, which cannot be helped. */
+    if (profile->cost == PSC_METRIC_OMP_OVERHEAD &&
+        profile->site.metrics.value[PSC_METRIC_EXECUTIONS] < 2)
+        g_array_set_size(sums.lost, 0);
     if (profile->atomics)
         add_atomics(rank, profile, &sums);
     if (profile->cost == PSC_METRIC_OMP_SERIAL && !profile->slots->len)

@@ -6,8 +6,10 @@
 #include "agents/leaf/stacks.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
+#include <unistd.h>
 
 /* A site gets a few stacks at once, and then more with the square root of its seconds. */
 enum {
@@ -79,6 +81,8 @@ struct psc_rank *psc_rank_create(const struct psc_join *join, struct psc_segment
                               .constructs = g_ptr_array_new(),
                               .profiles = g_ptr_array_new_with_free_func(destroy_profile),
                               .by_place = g_hash_table_new(hash_profile, profiles_equal)};
+    g_autofree char *maps = g_strdup_printf("/proc/%d/maps", rank->pid);
+    rank->image = rank->has_mpi ? -1 : open(maps, O_RDONLY | O_CLOEXEC);
     psc_threads_init(&rank->threads);
     psc_history_init(&rank->history);
     g_array_set_clear_func(rank->slots, clear_slot);
@@ -89,6 +93,8 @@ void psc_rank_destroy(struct psc_rank *rank)
 {
     if (!rank)
         return;
+    if (rank->image >= 0)
+        close(rank->image);
     psc_threads_clear(&rank->threads);
     psc_history_clear(&rank->history);
     psc_space_destroy(rank->space);
@@ -107,6 +113,8 @@ void psc_rank_check(struct psc_rank *rank, int64_t now, bool give_up)
         return;
     /* A process in a namespace that we cannot see has pid 0. */
     bool dead = rank->pid > 0 && kill(rank->pid, 0) < 0 && errno == ESRCH;
+    /* After an exec, the old program has no mappings left. */
+    dead |= rank->image >= 0 && pread(rank->image, &(char){0}, 1, 0) == 0;
     uint64_t finalized = rank->segment->finalized;
     uint64_t completed = psc_segment_completed_calls(rank->segment);
 
@@ -314,9 +322,8 @@ struct psc_observation psc_rank_observe(struct psc_rank *rank)
     for (guint i = 0; i < rank->profiles->len; i++) {
         struct psc_profile *profile = rank->profiles->pdata[i];
         if (!psc_is_openmp_cost(profile->cost))
-            rank->in_mpi +=
-                update_profile(rank, profile, g_hash_table_lookup(pools, profile->site.place->call),
-                               thread_seconds);
+            update_profile(rank, profile, g_hash_table_lookup(pools, profile->site.place->call),
+                           thread_seconds);
     }
     psc_constructs_observe(rank);
     for (guint i = 0; i < rank->profiles->len; i++)

@@ -24,6 +24,7 @@ struct psc_rank_slot {
 struct psc_rank {
     int number;
     pid_t pid;
+    int image; /* a descriptor of its memory map, or -1 */
     bool has_mpi;
     unsigned local_size; /* of its job, on this host */
     struct psc_segment *segment;
