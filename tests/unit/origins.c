@@ -131,6 +131,59 @@ TEST(blame_reaches_the_head_of_a_pipeline_of_any_length)
     }
 }
 
+TEST(blame_leaves_a_pipeline_whose_head_waits_elsewhere)
+{
+    for (int waiting = 2; waiting < 1000000; waiting *= 7) {
+        g_autoptr(psc_summary) summary = psc_summary_create();
+        struct psc_delay *delay = wait_at(summary, 0, waiting);
+        pass_on(delay, delay, waiting - 1);
+        pass_on(delay, wait_at(summary, 1, 1), 1);
+        add_excess(delay_at(summary, 1), excess_in("refine main", 1, 0), "0");
+        g_autoptr(GArray) origins = trace(summary);
+        assert_origin(origins, 0, "refine", 1);
+    }
+}
+
+TEST(blame_reaches_the_head_of_a_pipeline_that_alternates_between_two_sites)
+{
+    for (int waiting = 2; waiting < 1000000; waiting *= 7) {
+        g_autoptr(psc_summary) summary = psc_summary_create();
+        pass_on(wait_at(summary, 0, waiting), wait_at(summary, 1, waiting), waiting);
+        pass_on(delay_at(summary, 1), delay_at(summary, 0), waiting - 1);
+        add_excess(delay_at(summary, 1), excess_in("refine main", 1, 0), "0");
+        g_autoptr(GArray) origins = trace(summary);
+        assert_origin(origins, 0, "refine", 1);
+    }
+}
+
+TEST(blame_that_spreads_over_many_sites_is_not_lost)
+{
+    const unsigned sites = 26;
+    g_autoptr(psc_summary) summary = psc_summary_create();
+
+    for (unsigned line = 0; line < sites; line++) {
+        add_excess(wait_at(summary, line, sites + 5), excess_in("refine main", 5, 0), "0");
+        for (unsigned onward = 0; onward < sites; onward++)
+            pass_on(delay_at(summary, line), delay_at(summary, onward), 1);
+    }
+    g_autoptr(GArray) origins = trace(summary);
+    assert_origin(origins, 0, "refine", 1);
+}
+
+TEST(a_long_chain_of_sites_does_not_blame_the_noise_on_its_way)
+{
+    const unsigned sites = 20;
+    g_autoptr(psc_summary) summary = psc_summary_create();
+
+    for (unsigned line = 0; line < sites; line++) {
+        pass_on(wait_at(summary, line, 100), delay_at(summary, line + 1), 99);
+        add_excess(delay_at(summary, line), excess_in("noise main", 1, 0), "1");
+    }
+    add_excess(wait_at(summary, sites, 100), excess_in("refine main", 100, 0), "0");
+    g_autoptr(GArray) origins = trace(summary);
+    assert_origin(origins, 0, "refine", pow(0.99, sites));
+}
+
 TEST(a_pause_of_both_sides_between_different_calls_cancels_out)
 {
     g_autoptr(psc_summary) summary = psc_summary_create();
@@ -192,6 +245,10 @@ int main(void)
         cmocka_unit_test(lost_charges_do_not_hide_the_excess),
         cmocka_unit_test(blame_passes_along_a_chain_of_sites),
         cmocka_unit_test(blame_reaches_the_head_of_a_pipeline_of_any_length),
+        cmocka_unit_test(blame_leaves_a_pipeline_whose_head_waits_elsewhere),
+        cmocka_unit_test(blame_reaches_the_head_of_a_pipeline_that_alternates_between_two_sites),
+        cmocka_unit_test(blame_that_spreads_over_many_sites_is_not_lost),
+        cmocka_unit_test(a_long_chain_of_sites_does_not_blame_the_noise_on_its_way),
         cmocka_unit_test(a_pause_of_both_sides_between_different_calls_cancels_out),
         cmocka_unit_test(a_longer_pause_of_the_late_side_is_blamed),
         cmocka_unit_test(nothing_is_blamed_against_a_side_without_samples),

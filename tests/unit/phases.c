@@ -82,6 +82,15 @@ TEST(hybrid_efficiencies_are_products_of_those_of_mpi_and_openmp)
     assert_near(all.mpi_communication * all.omp_communication, all.communication, error);
 }
 
+TEST(threads_that_even_out_the_ranks_have_a_factor_above_one)
+{
+    g_autoptr(psc_summary) summary = psc_summary_create();
+
+    add_rank(summary, &(struct usage){10, 2, {5, 5}});
+    add_rank(summary, &(struct usage){5, 2, {5, 5}});
+    assert_near(efficiency_of(summary).omp_load_balance, 1 / 0.75, error);
+}
+
 TEST(a_process_without_mpi_has_no_factor_for_it)
 {
     g_autoptr(psc_summary) summary = psc_summary_create();
@@ -185,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mpi_efficiencies_follow_the_formulas),
         cmocka_unit_test(hybrid_efficiencies_are_products_of_those_of_mpi_and_openmp),
+        cmocka_unit_test(threads_that_even_out_the_ranks_have_a_factor_above_one),
         cmocka_unit_test(a_process_without_mpi_has_no_factor_for_it),
         cmocka_unit_test(a_job_without_phases_has_no_efficiency),
         cmocka_unit_test(a_steady_or_falling_cost_is_not_dated),
