@@ -13,9 +13,14 @@ enum {
 static const double tail = 0.03, widest_part = 0.65;
 static const double least_growth = 1.4;
 
+static double quotient(double part, double whole)
+{
+    return whole > 0 ? part / whole : NAN;
+}
+
 static double ratio(double part, double whole)
 {
-    return whole > 0 ? fmin(1, part / whole) : NAN;
+    return quotient(fmin(part, whole), whole);
 }
 
 static struct psc_efficiency efficiency_of(const struct psc_merged_phase *phase, bool has_mpi)
@@ -39,9 +44,9 @@ static struct psc_efficiency efficiency_of(const struct psc_merged_phase *phase,
     all.mpi_parallel = ratio(outside, most[PSC_PHASE_LONGEST_NS]);
     all.mpi_load_balance = ratio(outside, most[PSC_PHASE_MOST_OUTSIDE_MPI_NS]);
     all.mpi_communication = ratio(most[PSC_PHASE_MOST_OUTSIDE_MPI_NS], most[PSC_PHASE_LONGEST_NS]);
-    all.omp_parallel = all.parallel / all.mpi_parallel;
-    all.omp_load_balance = all.load_balance / all.mpi_load_balance;
-    all.omp_communication = all.communication / all.mpi_communication;
+    all.omp_parallel = quotient(all.parallel, all.mpi_parallel);
+    all.omp_load_balance = quotient(all.load_balance, all.mpi_load_balance);
+    all.omp_communication = quotient(all.communication, all.mpi_communication);
     return all;
 }
 
