@@ -53,6 +53,7 @@ agents_libleaf_a_SOURCES = \
 	agents/leaf/tally.c agents/leaf/tally.h \
 	agents/leaf/threads.c agents/leaf/threads.h \
 	agents/leaf/ticks.c agents/leaf/ticks.h \
+	agents/leaf/totals.c agents/leaf/totals.h \
 	agents/leaf/traces.c agents/leaf/traces.h
 
 AGENT_LIBS = agents/libleaf.a agents/libagents.a agents/libsymbols.a strategies/libstrategies.a \

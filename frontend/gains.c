@@ -101,7 +101,7 @@ static double gain_with_chain(const struct psc_summary *summary, const struct ps
         gain += fmin(fmin(part, onward->reach_ns),
                      is_origin ? bound_by_others(summary, onward, delay) : INFINITY);
     }
-    return gain;
+    return fmin(gain, fmax(delay->reach_ns, psc_delay_excess(delay)));
 }
 
 /* For one kind of wait, of which the finding has so many nanoseconds on so many ranks. */

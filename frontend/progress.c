@@ -32,7 +32,9 @@ static char *describe(const struct psc_report *report, int seconds)
     GString *text = g_string_new(NULL);
 
     g_string_printf(text, "psc %d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
-    if (run->ranks > 0)
+    if (run->ranks > 0 && isnan(run->mpi_percent) && run->threads > 1)
+        g_string_append_printf(text, " | %d threads", run->threads);
+    else if (run->ranks > 0)
         g_string_append_printf(text, " | %d rank%s", run->ranks, run->ranks == 1 ? "" : "s");
     else
         g_string_append(text, " | no MPI rank yet");

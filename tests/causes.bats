@@ -253,6 +253,12 @@ chain() {
              and .gain_seconds > 0.4 * extra and .gain_seconds < 1.25 * extra)'
 }
 
+@test "--strategy=OMP looks for no imbalance between ranks" {
+    OPTIONS=(--strategy=OMP)
+    original ranks before
+    holds '.findings == [] and (.mpi_calls | length > 0)'
+}
+
 @test "blame passes along a chain of three ranks" {
     chain
     balanced fixed ranks chain

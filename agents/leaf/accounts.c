@@ -302,13 +302,13 @@ static void add_waits(const struct psc_accounts *accounts, struct psc_rank *rank
 }
 
 void psc_accounts_summarise(const struct psc_accounts *accounts, const GPtrArray *ranks,
-                            struct psc_summary *summary)
+                            bool with_waits, struct psc_summary *summary)
 {
     double least = ranks->len ? least_site * psc_rank_life(ranks->pdata[0]) : 0;
     GHashTableIter iterator;
     gpointer each;
 
-    for (guint r = 0; r < ranks->len; r++) {
+    for (guint r = 0; with_waits && r < ranks->len; r++) {
         struct psc_rank *rank = ranks->pdata[r];
         for (guint i = 0; i < rank->profiles->len; i++) {
             const struct psc_profile *profile = rank->profiles->pdata[i];

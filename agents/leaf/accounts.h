@@ -40,8 +40,8 @@ void psc_account_book(const struct psc_booking *booking, struct psc_pursuit purs
 
 void psc_account_add(const struct psc_booking *booking, enum psc_delay_sum sum, double ns);
 
-/* The ranks' profiles must be up to date. */
+/* The ranks' profiles must be up to date. Without their MPI waits, nothing is found from those. */
 void psc_accounts_summarise(const struct psc_accounts *accounts, const GPtrArray *ranks,
-                            struct psc_summary *summary);
+                            bool with_waits, struct psc_summary *summary);
 
 #endif

@@ -74,25 +74,28 @@ static const struct psc_place *place_of_atomic(struct psc_rank *rank, struct psc
     return trace->atomic = psc_places_copy(rank->places, place);
 }
 
+static struct atomic *atomic_of(struct psc_profile *profile, unsigned thread, unsigned context)
+{
+    if (!profile->atomics)
+        profile->atomics = g_array_new(false, false, sizeof(struct atomic));
+    for (guint i = 0;; i++) {
+        if (i == profile->atomics->len)
+            g_array_append_vals(profile->atomics,
+                                &(struct atomic){.thread = thread, .context = context}, 1);
+        struct atomic *atomic = &g_array_index(profile->atomics, struct atomic, i);
+        if (atomic->thread == thread && atomic->context == context)
+            return atomic;
+    }
+}
+
 void psc_constructs_add_atomic(struct psc_rank *rank, const struct psc_moment *moment)
 {
-    struct atomic wanted = {.thread = moment->thread,
-                            .context = psc_segment_context_now(rank->segment)};
-    struct atomic *atomic = NULL;
-
     if (rank->segment->serial.threads < 2)
         return;
     struct psc_profile *profile =
         psc_rank_profile(rank, place_of_atomic(rank, moment->trace), PSC_METRIC_OMP_ATOMIC);
-    if (!profile->atomics)
-        profile->atomics = g_array_new(false, false, sizeof wanted);
-    for (guint i = 0; !atomic && i <= profile->atomics->len; i++) {
-        if (i == profile->atomics->len)
-            g_array_append_val(profile->atomics, wanted);
-        atomic = &g_array_index(profile->atomics, struct atomic, i);
-        if (atomic->thread != wanted.thread || atomic->context != wanted.context)
-            atomic = NULL;
-    }
+    struct atomic *atomic =
+        atomic_of(profile, moment->thread, psc_segment_context_now(rank->segment));
     /* The first samples also stand for the moment before sampling began. */
     int64_t since = MIN(rank->history.sampled_since, moment->time);
     double seconds = moment->seconds *

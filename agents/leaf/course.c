@@ -86,7 +86,9 @@ static double value_at(const GArray *course, enum psc_metric cost, double time)
 void psc_course_add(const struct psc_profile *profile, enum psc_metric cost, double life,
                     double *bins)
 {
-    double whole = profile->course ? value_at(profile->course, cost, INFINITY) : 0;
+    if (!profile->course)
+        return;
+    double whole = value_at(profile->course, cost, INFINITY);
     double reached = 0;
 
     for (int bin = 0; whole > 0 && bin < PSC_COURSE_BINS; bin++) {

@@ -64,9 +64,11 @@ void psc_history_add_event(struct psc_history *history, struct psc_event event)
         last->peer = last->peer == event.peer ? event.peer : -1;
         return;
     }
-    if (last && event.enter < last->exit)
+    /* Even the same call, read in two rounds, has times that differ by the clock's calibration. */
+    if (last && event.exit < last->exit)
         return;
-    if (events->len == MAX_EVENTS) {
+    event.enter = last ? MAX(event.enter, last->exit) : event.enter;
+    if (last && events->len == MAX_EVENTS) {
         history->events_since = g_array_index(events, struct psc_event, MAX_EVENTS / 2).enter;
         g_array_remove_range(events, 0, MAX_EVENTS / 2);
     }

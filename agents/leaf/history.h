@@ -41,7 +41,7 @@ void psc_history_clear(struct psc_history *history);
 /* When the history is full, its older half keeps one sample of two. */
 void psc_history_add_moment(struct psc_history *history, struct psc_moment moment);
 
-/* A call can be added several times in a row. One that overlaps an earlier call is left out. */
+/* A call can be added several times in a row. What overlaps an earlier call is left out. */
 void psc_history_add_event(struct psc_history *history, struct psc_event event);
 
 /* When the rank was last known to be in step with another; 0 if never. */

@@ -267,7 +267,8 @@ void psc_inquest_add_stretch(const struct psc_inquest *inquest, struct psc_rank 
         book_work(&booking, rank, interval);
 }
 
-void psc_inquest_summarise(const struct psc_inquest *inquest, struct psc_summary *summary)
+void psc_inquest_summarise(const struct psc_inquest *inquest, bool with_waits,
+                           struct psc_summary *summary)
 {
     uint64_t tail = 0;
 
@@ -281,6 +282,6 @@ void psc_inquest_summarise(const struct psc_inquest *inquest, struct psc_summary
         book_work(&booking, rank,
                   (struct interval){psc_ticks_to_time(rank->scale, since), rank->now});
     }
-    psc_accounts_summarise(inquest->accounts, inquest->ranks, summary);
+    psc_accounts_summarise(inquest->accounts, inquest->ranks, with_waits, summary);
     psc_accounts_forget(inquest->accounts, tail);
 }

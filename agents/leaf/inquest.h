@@ -24,6 +24,7 @@ void psc_inquest_add_stretch(const struct psc_inquest *inquest, struct psc_rank 
                              const struct psc_record *record);
 
 /* Books the serial code that the ranks are in, and then summarises. */
-void psc_inquest_summarise(const struct psc_inquest *inquest, struct psc_summary *summary);
+void psc_inquest_summarise(const struct psc_inquest *inquest, bool with_waits,
+                           struct psc_summary *summary);
 
 #endif

@@ -294,7 +294,8 @@ static int64_t pause_after(const struct leaf *leaf, size_t fullest, int64_t now)
 
     /* The next round comes within twice the time of this one, in case the rate is rising. */
     pause = MIN(pause, 2 * (now - leaf->last_round));
-    pause = MIN(pause, leaf->sampler_patience);
+    /* Timers are coarse, and we may have to wait for a core. */
+    pause = MIN(pause, leaf->sampler_patience / 2);
     if (leaf->diagnosis && leaf->stage != PSC__STAGE__FINAL)
         pause = MIN(pause, psc_diagnosis_due(leaf->diagnosis) - now);
     if (leaf->ended && leaf->stage == PSC__STAGE__RUNNING &&
