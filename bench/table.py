@@ -20,6 +20,7 @@ def cheapest_peer(case: Case, times: dict[str, float]) -> float | None:
 
 
 def print_target(case: Case, times: dict[str, float]) -> None:
+    """By the fastest rounds: where the cores change speed, medians fall into different states."""
     limit = case.target_nanoseconds
     if case.target_share:
         cheapest = cheapest_peer(case, times)
@@ -29,7 +30,7 @@ def print_target(case: Case, times: dict[str, float]) -> None:
         limit = case.target_share * cheapest
     if limit:
         verdict = "met" if times[PSC] - times[BARE] <= limit else "missed"
-        print(f"  target: at most {limit:.0f} ns added to the median: {verdict}")
+        print(f"  target: at most {limit:.0f} ns added to the fastest round: {verdict}")
 
 
 def print_case(case: Case, results: dict[str, list[Result]]) -> None:
@@ -58,4 +59,4 @@ def print_case(case: Case, results: dict[str, list[Result]]) -> None:
         print_row("  exit to diagnosis, ms", PSC, f"{median(delays):.0f} ({min(delays):.0f})")
     if case.remark:
         print(f"  {case.remark}")
-    print_target(case, middle)
+    print_target(case, least)

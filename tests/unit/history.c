@@ -70,7 +70,7 @@ TEST(the_records_of_one_call_are_one_event)
 {
     add_call(10, 10, 1);
     add_call(10, 20, 1);
-    add_call(15, 30, 2);
+    add_call(12, 18, 2);
     add_call(40, 50, 1);
     add_call(40, 50, 2);
     assert_int_equal(history.events->len, 2);
@@ -78,6 +78,14 @@ TEST(the_records_of_one_call_are_one_event)
     assert_true(event_at(1)->exit == 50 && event_at(1)->peer == -1);
     assert_int_equal(psc_history_event_at(&history, 19), 0);
     assert_int_equal(psc_history_event_at(&history, 20), 1);
+}
+
+TEST(a_wait_whose_start_was_read_in_an_earlier_round_is_kept)
+{
+    add_call(100, 100, 1);
+    add_call(99, 500, 1);
+    assert_int_equal(history.events->len, 2);
+    assert_true(event_at(1)->enter == 100 && event_at(1)->exit == 500 && event_at(1)->peer == 1);
 }
 
 TEST(old_events_are_forgotten_and_the_history_says_since_when)
@@ -107,6 +115,8 @@ int main(void)
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(thinning_spares_the_recent_samples, set_up, tear_down),
         cmocka_unit_test_setup_teardown(the_records_of_one_call_are_one_event, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_wait_whose_start_was_read_in_an_earlier_round_is_kept,
+                                        set_up, tear_down),
         cmocka_unit_test_setup_teardown(old_events_are_forgotten_and_the_history_says_since_when,
                                         set_up, tear_down),
         cmocka_unit_test_setup_teardown(two_ranks_last_met_at_their_own_call_or_at_one_of_all,
