@@ -87,6 +87,10 @@ confined() {
     counts_iterations fields
 }
 
+@test "iterations of a loop with an inner loop of a fixed length" {
+    counts_iterations regions
+}
+
 @test "iterations of a loop with output at every tenth step" {
     counts_iterations output
 }

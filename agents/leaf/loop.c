@@ -10,6 +10,7 @@ enum {
     MAX_VOTERS = 64,
     MAX_GAPS = 256,
     MOST_INNER_ITERATIONS = 4,
+    FEWEST_OUTER_FUNCTIONS = 3,
 };
 
 /* Parts of the longest span of a beat, and of the rank's life. */
@@ -120,12 +121,24 @@ static double weight_of(const struct beat *voters, guint count, guint index)
     return voter->count / sites * (only_posts(voter) ? 0.01 : 1);
 }
 
+static int functions_at(const struct beat *voters, guint count, double times)
+{
+    g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < count; i++)
+        if (voters[i].count == times)
+            g_hash_table_add(functions, (gpointer)voters[i].profile->site.function);
+    return (int)g_hash_table_size(functions);
+}
+
 /* The count that the widest beats agree on. One that is met a few times for each of another's
- * agrees with it. */
+ * agrees with it; many times only if more functions have the lower count, which is then no mere
+ * output. */
 static struct beat elect(struct psc_rank *rank, const GArray *beats)
 {
     struct beat voters[MAX_VOTERS];
     const struct beat *all = (const void *)beats->data;
+    int functions[MAX_VOTERS];
     struct beat winner = {0};
     double most = 0;
     guint count = 0;
@@ -135,12 +148,16 @@ static struct beat elect(struct psc_rank *rank, const GArray *beats)
         voters[count] = all[count];
         voters[count].count = round(all[count].count / calls_in_a_row(rank, &all[count]));
     }
+    for (guint i = 0; i < count; i++)
+        functions[i] = functions_at(voters, count, voters[i].count);
     for (guint i = 0; i < count; i++) {
         struct beat party = voters[i];
         double votes = 0;
         for (guint j = 0; j < count; j++) {
             double times = round(voters[j].count / party.count);
-            if (times < 1 || times > MOST_INNER_ITERATIONS ||
+            if (times < 1 ||
+                (times > MOST_INNER_ITERATIONS &&
+                 (functions[i] < FEWEST_OUTER_FUNCTIONS || functions[i] <= functions[j])) ||
                 fabs(voters[j].count - times * party.count) > (times > 1 ? 0 : 0.02 * party.count))
                 continue;
             votes +=

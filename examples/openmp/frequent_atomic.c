@@ -35,7 +35,7 @@ int main(int argc, char **argv)
 {
     start(argc, argv);
 #pragma omp parallel
-    while (fixed ? running() : now() < started + 3 * STEPS * heavy) { /* for enough samples */
+    while (running()) {
         if (fixed)
             tally_privately();
         else

@@ -10,7 +10,7 @@ program frequent_atomic
 
     call start()
     !$omp parallel
-    do while (omp_get_wtime() < started + merge(1, 3, fixed) * steps * heavy) ! for enough samples
+    do while (running())
         if (fixed) then
             call tally_privately()
         else

@@ -7,7 +7,8 @@
 
 enum {
     ITERATIONS = 43,
-    FIELDS = 3
+    FIELDS = 3,
+    REGIONS = 7,
 };
 
 static int rank, size, value;
@@ -88,6 +89,17 @@ static void fields(int iteration)
     sum();
 }
 
+static void regions(int iteration)
+{
+    for (int region = 0; region < REGIONS; region++) {
+        work(0.2 + 0.3 * (region % 3));
+        sum();
+    }
+    halo(iteration);
+    broadcast();
+    TIMED(MPI_Barrier(WORLD));
+}
+
 static void output(int iteration)
 {
     even(iteration);
@@ -112,7 +124,7 @@ static const struct loop {
     {"fields", fields, 0, 0, 1},     {"output", output, 0, 0, 1},
     {"no_calls", no_calls, 0, 0, 1}, {"long_input", even, 0, 0, 10 * ITERATIONS},
     {"slow_start", even, 120, 0, 1}, {"three_phases", steady, 120, 90, 1},
-    {NULL, NULL, 0, 0, 0},
+    {"regions", regions, 0, 0, 0},   {NULL, NULL, 0, 0, 0},
 };
 
 static void start_up(const struct loop *loop)
