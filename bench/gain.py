@@ -8,7 +8,6 @@ import argparse
 import json
 import random
 import sys
-import tempfile
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ from statistics import median
 
 from cases import HERE
 from overhead import positive
-from runs import PSC, Failure, execute
+from runs import PSC, execute, scratch_or_exit
 
 PLANTED = HERE.parent / "tests/programs/causes"
 ORIGINAL, FIXED, SPREAD = "original", "fixed", "spread"
@@ -145,13 +144,8 @@ def main() -> None:
     add("--rounds", type=positive, default=5, help="default: %(default)s")
     add("--bin", type=Path, default=HERE.parent / "build/bin", help="where psc_frontend is")
     options = parser.parse_args()
-    try:
-        with tempfile.TemporaryDirectory(prefix="psc-gain-") as folder:
-            measure(options, Path(folder))
-    except (Failure, OSError) as failure:
-        sys.exit(f"gain.py: {failure}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    with scratch_or_exit("gain.py") as scratch:
+        measure(options, scratch)
 
 
 if __name__ == "__main__":

@@ -10,13 +10,12 @@ import re
 import shlex
 import shutil
 import sys
-import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 from cases import HERE, LANGUAGES, MPI_PATTERNS, OPENMP_PATTERNS, PROGRAMS, RANKS, RUNTIMES, THREADS
 from cases import make_cases
-from runs import BARE, NOTE_MEMORY, PSC, Failure, Result, run
+from runs import BARE, NOTE_MEMORY, PSC, Result, run, scratch_or_exit
 from table import print_case, print_header
 
 PATTERNS = MPI_PATTERNS + OPENMP_PATTERNS
@@ -86,13 +85,8 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    try:
-        with tempfile.TemporaryDirectory(prefix="psc-bench-") as scratch:
-            measure(options, Path(scratch))
-    except (Failure, OSError) as failure:
-        sys.exit(f"overhead.py: {failure}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    with scratch_or_exit("overhead.py") as scratch:
+        measure(options, scratch)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,11 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,6 +32,18 @@ NOTE_MEMORY = ["time", "--append", "--output=../kilobytes", "--format=%M"]
 
 class Failure(Exception):
     """A run that gives no figure to trust."""
+
+
+@contextmanager
+def scratch_or_exit(script: str) -> Iterator[Path]:
+    """A folder for the runs. A failure among them ends the script with one line."""
+    try:
+        with tempfile.TemporaryDirectory(prefix="psc-bench-") as folder:
+            yield Path(folder)
+    except (Failure, OSError) as failure:
+        sys.exit(f"{script}: {failure}")
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 @dataclass
