@@ -7,8 +7,7 @@
 #include <math.h>
 
 enum {
-    MAX_CAUSES = 8,
-    MAX_PARTS = 5,
+    MAX_CAUSES = 8
 };
 static const double least_cause = 0.05;
 
@@ -65,14 +64,6 @@ static void add_cause(struct psc_finding *finding, const struct psc_origin *orig
         g_array_append_vals(cause->stack, &path->frames[1], (guint)path->depth - 1);
 }
 
-static int larger_first(gconstpointer left, gconstpointer right)
-{
-    const struct psc_cause *a = left;
-    const struct psc_cause *b = right;
-
-    return (a->share < b->share) - (a->share > b->share);
-}
-
 /* The late ranks keep the share that no origin explains. Origins are those of all ranks' waits at a
  * site, so a finding of one rank keeps to the ranks that it has waited for. */
 static void replace_causes(struct psc_finding *finding, const GArray *origins, bool is_of_one_rank)
@@ -97,7 +88,7 @@ static void replace_causes(struct psc_finding *finding, const GArray *origins, b
         if (cause->share < 2 * least_cause)
             g_array_remove_index(finding->causes, bare);
     }
-    g_array_sort(finding->causes, larger_first);
+    psc_finding_sort_causes(finding);
 }
 
 /* Serial code is known by the region after it, until samples say where it is. */
@@ -249,7 +240,7 @@ static void add_imbalance(const struct psc_causes *causes, const struct psc_orig
     add_cause(finding, origin, 1, imbalance.excess_ns / PSC_BILLION);
     g_array_append_vals(finding->stack, &origin->what.path.frames[1],
                         (guint)origin->what.path.depth - 1);
-    g_array_append_vals(finding->parts, parts->data, MIN(parts->len, MAX_PARTS));
+    g_array_append_vals(finding->parts, parts->data, MIN(parts->len, PSC_MAX_PARTS));
     inherit(causes, origin, finding);
 }
 
@@ -267,8 +258,7 @@ void psc_causes_add_imbalances(const struct psc_causes *causes, struct psc_repor
         const GArray *origins = value;
         for (guint i = 0; delay->cost && i < origins->len; i++) {
             const struct psc_origin *origin = &g_array_index(origins, struct psc_origin, i);
-            if (origin->what.activity == PSC_ACTIVITY_COMPUTING && origin->what.path.depth &&
-                !origin->what.is_between)
+            if (psc_excess_is_stack(&origin->what))
                 psc_origins_add(functions, origin, delay->sums[PSC_DELAY_WAITED]);
         }
     }

@@ -109,17 +109,12 @@ static size_t common_depth(const struct psc_path *a, const struct psc_path *b)
     return depth;
 }
 
-static bool is_stack(const struct psc_excess *excess)
-{
-    return excess->activity == PSC_ACTIVITY_COMPUTING && !excess->is_between && excess->path.depth;
-}
-
 /* Of the stacks that pass through each function. */
 static void sum_up_functions(struct sides *sides)
 {
     for (guint i = 0; i < sides->count; i++) {
         const struct psc_path *path = &sides->all[i]->path;
-        for (size_t frame = 0; frame < path->depth && is_stack(sides->all[i]); frame++) {
+        for (size_t frame = 0; frame < path->depth && psc_excess_is_stack(sides->all[i]); frame++) {
             struct psc_place function = psc_place_function_only(&path->frames[frame]);
             size_t first = 0;
             while (!same_function(&path->frames[first], &function))
@@ -161,7 +156,7 @@ static size_t skip_shared_helpers(const struct sides *sides, const struct psc_pa
 
     for (guint i = 0; i < sides->count; i++) {
         const struct psc_excess *other = sides->all[i];
-        size_t depth = is_stack(other) ? common_depth(path, &other->path) : 0;
+        size_t depth = psc_excess_is_stack(other) ? common_depth(path, &other->path) : 0;
         depth = depth && depth == MIN(path->depth, other->path.depth) ? path->depth : depth;
         parting[depth].both += other->path.ns + sides->waiting_weight * other->waiting_ns;
         parting[depth].net += net_of(sides, other);
@@ -178,7 +173,7 @@ static struct psc_excess name_function(const struct sides *sides, const struct p
 {
     struct psc_excess named = *excess;
 
-    if (!is_stack(excess))
+    if (!psc_excess_is_stack(excess))
         return named;
     size_t frame = skip_shared_helpers(sides, &excess->path);
     size_t wider = frame;
@@ -200,16 +195,17 @@ static void offset_pauses(GArray *origins)
     double net = 0;
     double positive = 0;
 
-    for (int pass = 0; pass < 2; pass++) {
-        for (guint i = 0; i < origins->len; i++) {
-            struct psc_origin *origin = &g_array_index(origins, struct psc_origin, i);
-            if (origin->what.is_between && !pass) {
-                net += origin->share;
-                positive += fmax(0, origin->share);
-            } else if (origin->what.is_between && origin->share > 0) {
-                origin->share *= fmax(0, net) / positive;
-            }
-        }
+    for (guint i = 0; i < origins->len; i++) {
+        const struct psc_origin *origin = &g_array_index(origins, struct psc_origin, i);
+        if (!origin->what.is_between)
+            continue;
+        net += origin->share;
+        positive += fmax(0, origin->share);
+    }
+    for (guint i = 0; i < origins->len; i++) {
+        struct psc_origin *origin = &g_array_index(origins, struct psc_origin, i);
+        if (origin->what.is_between && origin->share > 0)
+            origin->share *= fmax(0, net) / positive;
     }
 }
 
@@ -272,7 +268,7 @@ static bool is_half_sampled(const struct sides *sides)
         const struct psc_excess *excess = sides->all[i];
         waiting += excess->waiting_ns;
         unknown += excess->activity == PSC_ACTIVITY_UNKNOWN ? -net_of(sides, excess) : 0;
-        sampled += is_stack(excess) ? excess->path.ns : 0;
+        sampled += psc_excess_is_stack(excess) ? excess->path.ns : 0;
     }
     return sampled > 0 && unknown > waiting / 4;
 }

@@ -6,10 +6,6 @@
 
 #include <math.h>
 
-enum {
-    MAX_PARTS = 5
-};
-
 /* Neighbouring buckets are one cluster if no gap parts them: a boundary fell among ranks that
  * behave alike. Both are in percent of the phase. */
 static const double narrowest_gap = 1.5;
@@ -67,14 +63,6 @@ static double add_clusters(struct psc_finding *finding, const struct psc_merged_
     return ns;
 }
 
-static int larger_share_first(gconstpointer left, gconstpointer right)
-{
-    const struct psc_cause *a = left;
-    const struct psc_cause *b = right;
-
-    return (a->share < b->share) - (a->share > b->share);
-}
-
 /* A rank is named once, among those that it delayed someone as much as. */
 static void add_causes(struct psc_finding *finding, const struct psc_merged_finding *merged,
                        double ns, const struct psc_rankset *innocent)
@@ -105,7 +93,7 @@ static void add_causes(struct psc_finding *finding, const struct psc_merged_find
             }
         }
     }
-    g_array_sort(finding->causes, larger_share_first);
+    psc_finding_sort_causes(finding);
 }
 
 static void add_figure(struct psc_finding *finding, const char *name, double value)
@@ -139,7 +127,7 @@ static void add_parts(struct psc_finding *finding, const struct psc_merged_findi
     if (finding->extent == PSC_EXTENT_SITE)
         return;
     psc_paths_sort(parts);
-    for (guint i = 0; i < MIN(parts->len, MAX_PARTS); i++) {
+    for (guint i = 0; i < MIN(parts->len, PSC_MAX_PARTS); i++) {
         const struct psc_path *path = &g_array_index(parts, struct psc_path, i);
         g_array_append_vals(finding->parts,
                             &(struct psc_part){path->frames[0], fmin(1, path->ns / ns), NULL}, 1);

@@ -5,6 +5,10 @@
 #include "agents/tree/summary.h"
 #include "report/report.h"
 
+enum {
+    PSC_MAX_PARTS = 5 /* of a finding */
+};
+
 /* Appends a finding with the property's key, and its words for this call. */
 struct psc_finding *psc_report_add_property(struct psc_report *report,
                                             const struct psc_property *property, const char *call,

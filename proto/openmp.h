@@ -76,7 +76,6 @@ struct psc_construct {
 struct psc_serial {
     uint64_t since; /* 0 inside a region */
     uint64_t mpi_ticks_before;
-    psc_code after;         /* the region that ended last */
     uint32_t threads;       /* of the largest team */
     uint32_t other_leaders; /* other threads start regions too, so nothing is known to be serial */
 };

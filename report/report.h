@@ -183,6 +183,9 @@ bool psc_report_is_measured(const struct psc_report *report);
 /* Adds a note unless the report has it already. */
 void psc_report_note(struct psc_report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Largest share first. */
+void psc_finding_sort_causes(struct psc_finding *finding);
+
 /* Puts findings and calls in their documented order, whatever order they were added in.
  * A hang comes first, then launch checks, then the rest by gain, and a refinement before the
  * finding that it refines. */

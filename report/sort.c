@@ -238,6 +238,19 @@ static void advance_gathered_waits(const struct psc_report *report)
         findings->pdata[i] = order->pdata[i];
 }
 
+static int larger_share_first(gconstpointer left, gconstpointer right)
+{
+    const struct psc_cause *a = left;
+    const struct psc_cause *b = right;
+
+    return (a->share < b->share) - (a->share > b->share);
+}
+
+void psc_finding_sort_causes(struct psc_finding *finding)
+{
+    g_array_sort(finding->causes, larger_share_first);
+}
+
 void psc_report_sort(struct psc_report *report)
 {
     g_ptr_array_sort(report->mpi_calls, compare_calls);

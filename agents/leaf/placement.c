@@ -174,7 +174,6 @@ static struct psc_metrics measure(const struct psc_rank *rank, const cpu_mask *a
 
     for (guint i = 0; i < rank->threads.list->len; i++)
         metrics.value[PSC_METRIC_QUEUED_TIME] += thread_at(rank, i)->queued_seconds / threads;
-    metrics.value[PSC_METRIC_GAIN] = metrics.value[PSC_METRIC_QUEUED_TIME];
     return metrics;
 }
 

@@ -33,6 +33,12 @@ struct psc_excess {
     struct psc_rankset *ranks, *threads; /* of the late side */
 };
 
+/* Whether it is sampled code of the program's own. */
+static inline bool psc_excess_is_stack(const struct psc_excess *excess)
+{
+    return excess->activity == PSC_ACTIVITY_COMPUTING && !excess->is_between && excess->path.depth;
+}
+
 enum psc_delay_sum {
     PSC_DELAY_WAITED,
     PSC_DELAY_SENT,     /* the part of that which late ranks were charged with */

@@ -109,7 +109,6 @@ void psc_team_close(struct psc_team *team)
         psc_reckon_barrier(team, psc_code_as(team->code, PSC_OMP_PARALLEL), now, segment);
         if (team->is_outermost && team->thread->is_first) {
             segment->serial.mpi_ticks_before = team->thread->watch->mpi_ticks;
-            segment->serial.after = team->code;
             segment->serial.since = now;
         }
     }
