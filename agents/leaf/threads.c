@@ -100,6 +100,17 @@ static pid_t id_of(struct psc_rank *rank, guint index)
     return 0;
 }
 
+/* A steady period that is a multiple of a loop's step keeps hitting the same part of the step. So a
+ * dense one changes at each reading. Sparse ones have too few samples between two readings. */
+static void adjust_period(struct psc_rank_thread *thread, int64_t period)
+{
+    if (period <= first_period)
+        thread->period = (int64_t)((double)period * g_random_double_range(1, 1.2));
+    else if (4 * period > 5 * thread->period || 5 * period < 4 * thread->period)
+        thread->period = period;
+    psc_sampler_set_period(thread->sampler, thread->period);
+}
+
 int64_t psc_threads_sample(struct psc_rank *rank, unsigned crowd, int64_t now)
 {
     GArray *list = rank->threads.list;
@@ -123,8 +134,7 @@ int64_t psc_threads_sample(struct psc_rank *rank, unsigned crowd, int64_t now)
             follow(rank, thread, is_wanted ? period : 0);
         if (!thread->sampler || rank->ended)
             continue;
-        if (4 * period > 5 * thread->period || 5 * period < 4 * thread->period)
-            psc_sampler_set_period(thread->sampler, thread->period = period);
+        adjust_period(thread, period);
         if (index == psc_rank_main_thread(rank)) {
             rank->history.sampled_since = MIN(rank->history.sampled_since, psc_now_ns());
             rank->history.period = (double)thread->period / PSC_SECOND;
